@@ -1,0 +1,29 @@
+"""Failures that a user can act on. Each message names the cause and, where there is one, the remedy."""
+
+
+class LightForensicsError(Exception):
+    """The base of every error that this package raises on purpose."""
+
+
+class SettingsError(LightForensicsError):
+    """Options that are out of range or don't fit together."""
+
+
+class PhotoError(LightForensicsError):
+    """A photo that can't be read, or is past a limit."""
+
+
+class ModelError(LightForensicsError):
+    """A model file that is damaged, foreign, newer, or not calibrated for what was asked."""
+
+
+class DataError(LightForensicsError):
+    """Training faces, spectra or labels that can't be used."""
+
+
+class OutputError(LightForensicsError):
+    """A result that can't be written, or would replace something."""
+
+
+class RunError(LightForensicsError):
+    """A batch that can't go on."""

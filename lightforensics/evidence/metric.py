@@ -1,0 +1,79 @@
+"""How unlike the others a face's light is: a two-covariance model, as in speaker verification.
+
+Features are the photo's light plus the face's own deviation. Faces that share a photo show how large the
+deviation usually is, and different photos show how much light varies. No forgery is needed to learn either.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+FREEDOM = 8.0  # of the Student t. Shade, hats and hands give heavy tails, where a Gaussian overstates the evidence
+TAMING = 0.5
+_MIN_SPREAD = 0.05  # a direction in which photos differ less than this carries no evidence
+_SHRINKAGE = 1e-3
+
+
+@dataclass(frozen=True)
+class Metric:
+    mean: np.ndarray  # (d,)
+    whiten: np.ndarray  # (d, m) to features of variance 1 over all faces
+    centre: np.ndarray  # (m,) of those, once tamed
+    axes: np.ndarray  # (m, k) along which a typical face deviates from its photo's light by 1
+    spread: np.ndarray  # (k,) the variance of light between photos, along each
+
+    @classmethod
+    def fit(cls, features: np.ndarray, noise: np.ndarray, photos: np.ndarray) -> Self:
+        """From faces' `features` (n, d) and `noise` (n,), and the number of the photo that each is in."""
+        axes, spread = _discriminants(features, noise, photos)
+        mean, whiten = features.mean(0), axes / np.sqrt(spread + noise.mean())
+        tamed = _tamed((features - mean) @ whiten)
+        return cls(mean, whiten, tamed.mean(0), *_discriminants(tamed, noise, photos))
+
+    def _points(self, features: np.ndarray) -> np.ndarray:
+        return (_tamed((features - self.mean) @ self.whiten) - self.centre) @ self.axes
+
+    def against_rest(self, features: np.ndarray, mirrored: np.ndarray, noise: np.ndarray) -> np.ndarray:
+        """For each face, two natural log ratios (n, 2) against "lit as the others are".
+
+        The first is for "lit in its own way", the second for "lit as the others are, but flipped".
+        """
+        points, flipped, noise = self._points(features), self._points(mirrored), noise[:, None]
+        precision = 1 / self.spread + (1 / noise).sum() - 1 / noise
+        expected = ((points / noise).sum(0) - points / noise) / precision
+        own, other_way = (_log_t(x - expected, 1 / precision + noise) - _log_t(x, self.spread + noise) for x in (points, flipped))
+        return np.column_stack([-own, other_way - own])
+
+    def squared_distances(self, features: np.ndarray, noise: np.ndarray) -> np.ndarray:
+        """(n, n), scaled so that two faces of one photo average 1. Axes count by how well they tell photos apart."""
+        telling = self.spread / (1 + self.spread)
+        points = self._points(features) * np.sqrt(telling / telling.sum())
+        lengths = (points**2).sum(1)
+        return np.maximum(lengths[:, None] + lengths - 2 * points @ points.T, 0) / (noise[:, None] + noise)
+
+
+def _tamed(whitened: np.ndarray) -> np.ndarray:
+    """Pull extremes in: under harsh light, faces in one photo differ more (Garcia-Romero and Espy-Wilson 2011)."""
+    return whitened / np.sqrt(1 + (whitened**2).mean(1, keepdims=True) / TAMING)
+
+
+def _discriminants(features: np.ndarray, noise: np.ndarray, photos: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Axes that make the covariance within photos the identity and that between photos diagonal, and its diagonal."""
+    _, photo, counts = np.unique(photos, return_inverse=True, return_counts=True)
+    sums = np.zeros((len(counts), features.shape[1]))
+    np.add.at(sums, photo, features / noise[:, None])
+    deviations = (features - (sums / np.bincount(photo, 1 / noise)[:, None])[photo]) / np.sqrt(noise)[:, None]
+    within = deviations.T @ deviations / (len(features) - len(counts))
+    within += _SHRINKAGE * np.diag(within.diagonal()) + 1e-6 * within.diagonal().mean() * np.eye(len(within))
+    whiten = np.linalg.inv(np.linalg.cholesky(within)).T
+    total, turn = np.linalg.eigh(np.atleast_2d(np.cov((features @ whiten).T)))
+    spread = total - noise.mean()
+    keep = np.argsort(-spread)[: max(int((spread > _MIN_SPREAD).sum()), 1)]
+    return whiten @ turn[:, keep], np.maximum(spread[keep], _MIN_SPREAD)
+
+
+def _log_t(offsets: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """The log density of a multivariate Student t, up to a constant."""
+    squared = (offsets**2 / variances).sum(1)
+    return -0.5 * (np.log(variances).sum(1) + (FREEDOM + offsets.shape[1]) * np.log1p(squared / FREEDOM))

@@ -1,0 +1,74 @@
+"""The one alignment: a face's light, sampled on the grid of the fitted head."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import cv2
+import numpy as np
+
+from lightforensics import srgb
+from lightforensics.faces.frame import reduce_around
+from lightforensics.faces.head import SPACING, Pose, coarse, head, normals_of
+
+CLIPPED = srgb.LINEAR[250]  # JPEG ringing spreads a clipped 255 down to about here
+_GRAZING = (0.05, 0.3)  # cosines to the camera between which a point fades in: at the rim, background leaks in
+_TINY = 1e-5
+
+
+@dataclass(frozen=True)
+class Skin:
+    """A face on the head's grid. Everything that estimates light starts from this and nothing else."""
+
+    texture: np.ndarray  # (ROWS, COLUMNS, 3) linear RGB
+    visible: np.ndarray  # (ROWS, COLUMNS) 0 to 1: on the face, inside the picture and turned to the camera
+    normals: np.ndarray  # (ROWS, COLUMNS, 3) in the camera's frame
+    rotation: np.ndarray  # (3, 3) from the head's frame to the camera's
+    coloured: bool = True  # False in a black-and-white or toned photo
+
+    @classmethod
+    def seen(
+        cls, texture: np.ndarray, normals: np.ndarray, rotation: np.ndarray, within: np.ndarray, coloured: bool = True
+    ) -> Self:
+        """From `normals` in the head's frame, and the grid points that are `within` the face and the picture."""
+        normals = (normals @ rotation.T).astype(np.float32)
+        facing = np.clip((normals[..., 2] - _GRAZING[0]) / (_GRAZING[1] - _GRAZING[0]), 0, 1)
+        return cls(texture, facing * within, normals, rotation, coloured)
+
+    @cached_property
+    def colours(self) -> np.ndarray:
+        """Linear RGB at the skin points, (points, 3)."""
+        return coarse(self.texture)[head().skin]
+
+    @cached_property
+    def trust(self) -> np.ndarray:
+        """How much each skin point should count, (points,): 0 where unseen, low where hair is common."""
+        return coarse(self.visible)[head().skin] * (head().scatter.min() / head().scatter) ** 2
+
+    @cached_property
+    def mean_colour(self) -> np.ndarray:
+        """The mean linear RGB of the skin: its tone, the light's colour and the exposure, all in one."""
+        return self.trust @ self.colours / (self.trust.sum() + _TINY) + _TINY
+
+    @cached_property
+    def shading(self) -> np.ndarray:
+        """Brightness at the skin points relative to their mean, so that exposure and skin tone drop out."""
+        return self.colours @ srgb.LUMINANCE / (self.mean_colour @ srgb.LUMINANCE)
+
+    @cached_property
+    def clipped(self) -> np.ndarray:
+        """Which skin points the camera couldn't record. Red clips first, but brightness follows green."""
+        return self.colours[:, 1] >= CLIPPED
+
+
+def sample_skin(pixels: np.ndarray, landmarks: np.ndarray, pose: Pose, *, coloured: bool = True) -> Skin:
+    """Sample the encoded RGB `pixels` where the posed head lies."""
+    model = head()
+    surface = model.shaped_surface(pose.shape)
+    points = pose.project(surface) + model.pull(landmarks - pose.project(model.shaped_landmarks(pose.shape)))
+    x, y = points[..., 0], points[..., 1]
+    inside = (x >= -0.5) & (x <= pixels.shape[1] - 0.5) & (y >= -0.5) & (y <= pixels.shape[0] - 0.5)
+    patch, places = reduce_around(pixels, points.reshape(-1, 2), SPACING * pose.scale / 1.25, srgb.LINEAR)
+    places = places.reshape(points.shape).astype(np.float32)
+    texture = cv2.remap(patch, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return Skin.seen(texture, normals_of(surface), pose.rotation, inside & model.face, coloured)

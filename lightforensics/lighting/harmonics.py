@@ -1,0 +1,75 @@
+"""Where the light comes from: nine harmonics and a main direction, fitted to the posed head's shading."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lightforensics.faces.head import coarse, head
+from lightforensics.faces.skin import Skin
+from lightforensics.lighting import sphere
+from lightforensics.lighting.estimate import Lighting, rounded
+from lightforensics.lighting.main_light import main_light
+
+_ROUNDS = 4
+_OUTLIER = 2.0  # in median misfits: a point this far off counts half
+# Neighbouring skin points err together; a face is worth about this many independent ones.
+_INDEPENDENT_POINTS = 30
+# The spread of each coefficient around even light. A face shows half the sphere, so the fit needs this prior.
+_PRIOR = np.array([3.0, 1, 1, 1, 0.7, 0.7, 0.7, 0.7, 0.7])
+_EVEN = np.eye(9)[0] * 2 / np.sqrt(np.pi)  # even light that gives a brightness of 1
+FLAT = 0.3  # below this directionality there is no main light to speak of
+_MIRROR = np.array([1, 1, 1, -1, -1, 1, 1, -1, 1, -1, 1, 1, -1, 1, 1, 1])  # the features that are odd in x
+
+
+@dataclass(frozen=True)
+class Fit:
+    coefficients: np.ndarray  # (9,) in the camera's frame, for a mean brightness of 1
+    shading: np.ndarray  # (points,) what they predict
+    weights: np.ndarray  # (points,) summing to 1; low on beards, glasses, hair and highlights
+
+
+def fit_light(skin: Skin) -> Fit:
+    """Iteratively reweighted least squares, through the head's own shadows and typical albedo."""
+    model = head()
+    lamps = model.lamps @ skin.rotation.T.astype(np.float32)
+    responses = np.maximum(coarse(skin.normals)[model.skin] @ lamps.T, 0)
+    responses *= model.unshadowed
+    responses *= model.albedo[:, None]
+    transfer = responses @ sphere.harmonics(lamps).astype(np.float32) * (4 / len(lamps))  # solid angle over pi
+    trust = skin.trust * ~skin.clipped + 1e-9
+    weights, misfit = trust / trust.sum(), 0.15
+    for _ in range(_ROUNDS):
+        prior = misfit**2 / _INDEPENDENT_POINTS / (np.pi * _PRIOR) ** 2
+        weighted = transfer.T * weights
+        coefficients = np.linalg.solve(weighted @ transfer + np.diag(prior), weighted @ skin.shading + prior * np.pi * _EVEN)
+        shading = transfer @ coefficients
+        errors = abs(skin.shading - shading)
+        weights = trust / (1 + (errors / (_OUTLIER * (weights @ errors) + 1e-3)) ** 2)
+        weights /= weights.sum()
+        misfit = float(np.sqrt(weights @ errors**2)) + 0.01
+    return Fit(coefficients / np.pi, shading, weights)
+
+
+@dataclass(frozen=True)
+class Harmonics:
+    def measure(self, skin: Skin) -> Lighting:
+        fit = fit_light(skin)
+        main = main_light(skin, fit.weights)
+        azimuth, elevation = sphere.azimuth_elevation(main.direction)
+        angles = {"azimuth": azimuth, "elevation": elevation, "uncertainty": main.uncertainty}
+        summary = {
+            "coefficients": rounded(fit.coefficients),
+            "directionality": round(main.directionality, 2),
+            "main_light": {name: round(x, 1) + 0 for name, x in angles.items()} if main.directionality >= FLAT else None,
+        }
+        features = np.r_[fit.coefficients, main.direction * main.directionality, main.direction, main.directionality]
+        return Lighting(features, summary, features * _MIRROR)
+
+    def compare(self, lightings: list[Lighting]) -> dict[str, np.ndarray]:
+        lights = [lighting.summary["main_light"] for lighting in lightings]
+        towards = [sphere.direction(x["azimuth"], x["elevation"]) if x else np.full(3, np.nan) for x in lights]
+        coefficients = np.array([lighting.summary["coefficients"] for lighting in lightings])
+        return {
+            "light_angle": sphere.angles_between(np.array(towards)).round(1),
+            "harmonic_distance": sphere.shading_distances(coefficients).round(3),
+        }

@@ -1,0 +1,56 @@
+"""The light as a small network sees it, from the face alone. training/network.py is its recipe."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from lightforensics.faces.head import ROWS
+from lightforensics.faces.skin import Skin
+from lightforensics.lighting.estimate import Lighting
+
+HALF = 32  # columns in each half of the face; the halves overlap on the nose
+CHANNELS = 8
+ODD = 16  # the last features change sign in a mirror
+_SHADOW_FLOOR = 0.06  # of the mean brightness: darker detail is mostly noise
+_OPPONENT = np.array([[0.25, 0.6, 0.15], [3, -3, 0], [0, -3, 3]], np.float32) * 1.5  # brightness, red, blue
+_MIRROR = np.array([1, 1, 1, 1, -1, 1, -1, 1], np.float32)  # the two channels with a normal's x change sign
+
+
+def halves(skin: Skin) -> np.ndarray:
+    """The network's input (2, ROWS, HALF, CHANNELS): the left half of the face, and the right half mirrored.
+
+    The mean colour is divided out, so the network never sees skin tone or exposure. Treating both halves alike
+    makes it exact under mirroring.
+    """
+    logs = cv2.log(skin.texture * (1 / skin.mean_colour).astype(np.float32) + np.float32(_SHADOW_FLOOR))
+    light, red, blue = (plane * skin.visible for plane in cv2.split(cv2.transform(logs, _OPPONENT)))
+    across, up = skin.normals[..., 0] * skin.visible, skin.normals[..., 1] * skin.visible
+    planes = cv2.merge([light, red, blue, skin.visible, across, up, 2 * light * across, 2 * light * up])
+    return np.stack([planes[:, :HALF], planes[:, : -HALF - 1 : -1] * _MIRROR])
+
+
+def mean_tint(skin: Skin) -> np.ndarray:
+    """The log ratios of red and of blue to green. The network says how much of that is the skin's own."""
+    red, green, blue = np.log(skin.mean_colour + 0.02 * skin.mean_colour.mean())
+    return np.array([red - green, blue - green])
+
+
+@dataclass(frozen=True)
+class Network:
+    graph: np.ndarray  # the bytes of an ONNX file. Its output is the log of the noise, 2 tints, then the shading
+
+    @cached_property
+    def _network(self) -> cv2.dnn.Net:
+        return cv2.dnn.readNetFromONNX(self.graph)
+
+    def measure(self, skin: Skin) -> Lighting:
+        self._network.setInput(np.ascontiguousarray(halves(skin).transpose(0, 3, 1, 2)).reshape(2, CHANNELS, ROWS, HALF))
+        output = self._network.forward().ravel().astype(float)
+        noise = float(np.exp(output[0]))
+        features = np.r_[mean_tint(skin) - output[1:3], output[3:]]
+        return Lighting(features, {"noise": round(noise, 2)}, np.r_[features[:-ODD], -features[-ODD:]], noise)
+
+    def compare(self, lightings: list[Lighting]) -> dict[str, np.ndarray]:
+        return {}

@@ -1,0 +1,1 @@
+"""Recipes that rebuild `models/` and `sample_images/` from a data folder; see docs/training.md."""
