@@ -73,7 +73,9 @@ def _open(data: bytes, name: str) -> Image.Image:
         raise PhotoError("the file is cut short: the picture's end marker is missing")
     if image.format == "TIFF":
         tags = image.getexif()
-        if ExifTags.Base.DNGVersion in tags or (ExifTags.Base.SubIFDs in tags and tags.get(ExifTags.Base.NewSubfileType)):
+        if ExifTags.Base.DNGVersion in tags or (
+            ExifTags.Base.SubIFDs in tags and tags.get(ExifTags.Base.NewSubfileType)
+        ):
             raise PhotoError(_RAW)
     return image
 
@@ -99,7 +101,9 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     """As L, RGB or CMYK, with transparent parts white."""
     if image.mode.startswith(("I", "F")):  # `convert` would clip these to white
         values = np.asarray(image)
-        return Image.fromarray((values.clip(0, 1) * 255 if image.mode == "F" else values >> 8).clip(0, 255).astype(np.uint8))
+        return Image.fromarray(
+            (values.clip(0, 1) * 255 if image.mode == "F" else values >> 8).clip(0, 255).astype(np.uint8)
+        )
     if image.has_transparency_data:
         layer = image if image.mode in ("LA", "RGBA") else image.convert("RGBA")
         image = Image.new(layer.mode[:-1], image.size, "white")

@@ -57,7 +57,9 @@ def _listed(number: int, face: Face, measured: Measured) -> FaceResult:
         log10_lr=None,
         lighting={kind: lighting.summary for kind, lighting in measured.items()},
         eye_distance=round(face.eye_distance, 1),
-        pose={name: round(angle, 1) + 0 for name, angle in zip(("yaw", "pitch", "roll"), face.pose.angles, strict=True)},
+        pose={
+            name: round(angle, 1) + 0 for name, angle in zip(("yaw", "pitch", "roll"), face.pose.angles, strict=True)
+        },
         added=face.added,
     )
 
@@ -87,7 +89,9 @@ def _judged(result: Result, measured: dict[int, Measured], model: Model) -> Resu
     judgement = judge(lightings, model.metrics_for(terms.method), calibration, terms.threshold, question)
     faces = list(result.faces)
     for position, number in enumerate(numbers):
-        faces[number - 1] = replace(faces[number - 1], flagged=position in judgement.flagged, log10_lr=judgement.face_ratios[position])
+        faces[number - 1] = replace(
+            faces[number - 1], flagged=position in judgement.flagged, log10_lr=judgement.face_ratios[position]
+        )
     matrices = {"distance": judgement.distances.round(3)}
     for kind, estimator in model.estimators.items():
         matrices |= estimator.compare([face[kind] for face in lightings])

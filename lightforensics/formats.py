@@ -1,10 +1,10 @@
 """Which files are photos, judged by name and first bytes. Needs no imaging library."""
 
 import re
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 PILLOW_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "AVIF", "BMP", "GIF", "PPM")  # JPEG includes MPO
-SIGNATURE_BYTES = 32
+_SIGNATURE_BYTES = 32
 
 _SUFFIXES = ".jpg .jpeg .jpe .jfif .mpo .png .apng .tif .tiff .webp .avif .bmp .gif .pgm .ppm .pnm .heic .heif .hif"
 _RAW_SUFFIXES = ".3fr .arw .cr2 .cr3 .crw .dng .erf .iiq .mrw .nef .nrw .orf .pef .raf .rw2 .sr2 .srw .x3f"
@@ -21,11 +21,17 @@ def has_photo_suffix(name: str) -> bool:
 
 
 def has_photo_signature(start: bytes) -> bool:
-    return any(pattern.match(start[:SIGNATURE_BYTES]) for pattern in (_ORDINARY, _HEIC, _RAW))
+    return any(pattern.match(start[:_SIGNATURE_BYTES]) for pattern in (_ORDINARY, _HEIC, _RAW))
+
+
+def is_photo(path: Path) -> bool:
+    """By its content."""
+    with path.open("rb") as file:
+        return has_photo_signature(file.read(_SIGNATURE_BYTES))
 
 
 def is_heic(start: bytes) -> bool:
-    return bool(_HEIC.match(start[:SIGNATURE_BYTES]))
+    return bool(_HEIC.match(start[:_SIGNATURE_BYTES]))
 
 
 def is_raw(name: str, start: bytes) -> bool:

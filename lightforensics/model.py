@@ -6,7 +6,7 @@ import json
 import zipfile
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache, cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -27,6 +27,8 @@ from lightforensics.limits import MAX_MODEL_BYTES
 from lightforensics.result import Terms
 from lightforensics.settings import METHODS, Settings
 
+Step = dict[str, Any]
+
 FORMAT = 1
 ESTIMATORS = {"eigenface": Eigenfaces, "harmonics": Harmonics, "colour": Illuminant, "learned": Network}
 _SIGNATURE = "lightforensics model"
@@ -38,12 +40,20 @@ class Model:
     estimators: dict[str, Estimator]  # by kind of evidence
     metrics: dict[str, Metric]  # by kind of evidence
     calibrations: dict[str, Calibration]  # by method
-    history: list[dict[str, Any]]  # how it was made, a step an entry
+    history: list[Step]  # how it was made
 
     @property
     def methods(self) -> list[str]:
         """Those that it is calibrated for, the best first."""
         return [method for method in METHODS if method in self.calibrations]
+
+    @property
+    def eigenfaces(self) -> Eigenfaces:
+        return cast(Eigenfaces, self.estimators["eigenface"])
+
+    @property
+    def illuminant(self) -> Illuminant:
+        return cast(Illuminant, self.estimators["colour"])
 
     def measure(self, skin: Skin) -> Measured:
         return {kind: estimator.measure(skin) for kind, estimator in self.estimators.items()}
@@ -151,7 +161,9 @@ def _restore(archive: zipfile.ZipFile, name: str, kind: Any) -> Any:
 
 def _try_out(model: Model) -> None:
     """Arrays that don't fit together fail here, and not halfway through a batch."""
-    face = model.measure(Skin.seen(np.full((ROWS, COLUMNS, 3), 0.3, np.float32), normals_of(head().surface), np.eye(3), head().face))
+    face = model.measure(
+        Skin.seen(np.full((ROWS, COLUMNS, 3), 0.3, np.float32), normals_of(head().surface), np.eye(3), head().face)
+    )
     with np.errstate(divide="raise", invalid="raise"):
         for method in model.methods or [""]:
             judge([face, face], model.metrics_for(method), model.calibrations[method], 0.0)

@@ -90,7 +90,9 @@ def _fits(picture: Encoded, reduction: int) -> bool:
 
 def is_coloured(pixels: np.ndarray) -> bool:
     """False for a black-and-white or toned picture, whose colour is a function of its brightness."""
-    small = cv2.resize(cv2.resize(pixels, (192, 192), interpolation=cv2.INTER_NEAREST), (64, 64), interpolation=cv2.INTER_AREA)
+    small = cv2.resize(
+        cv2.resize(pixels, (192, 192), interpolation=cv2.INTER_NEAREST), (64, 64), interpolation=cv2.INTER_AREA
+    )
     values = cv2.cvtColor(small, cv2.COLOR_RGB2YCrCb).reshape(-1, 3).astype(float)
     curve = np.vander(values[:, 0] / 128 - 1, 5)
     tint = curve @ np.linalg.solve(curve.T @ curve + 1e-6 * np.eye(5), curve.T @ values[:, 1:])

@@ -89,7 +89,10 @@ class Result:
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
         chosen = record["settings"]
-        boxes = {"add_faces": tuple(map(tuple, chosen["add_faces"])), "region": chosen["region"] and tuple(chosen["region"])}
+        boxes = {
+            "add_faces": tuple(map(tuple, chosen["add_faces"])),
+            "region": chosen["region"] and tuple(chosen["region"]),
+        }
         settings = Settings(**chosen | boxes | {"ignore_faces": tuple(chosen["ignore_faces"])})
         parts = {
             "terms": Terms(record["method"], record["model"], record["threshold"], settings, record["version"]),

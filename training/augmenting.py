@@ -12,15 +12,17 @@ from lightforensics.lighting import sphere
 from training.rendering import MELANIN, Shape, darkens, tint
 
 
-def relit(skins: list[Skin], shape: Shape, rng: np.random.Generator) -> list[Skin]:
+def relit(skins: list[Skin], shape: Shape, rng: np.random.Generator, log_power: float = 0) -> list[Skin]:
     """Real faces with one more lamp, which casts the shadows of the mean head."""
     towards = sphere.direction(rng.normal(0, 45), rng.normal(20, 25))
-    colour, softness = np.exp(rng.normal(0, 0.8)) * tint(rng, 0.15), rng.integers(3, 30)
+    colour, softness = np.exp(rng.normal(log_power, 0.8)) * tint(rng, 0.15), rng.integers(3, 30)
     changed = []
     for skin in skins:
         nearest = np.argpartition(head().lamps @ (towards @ skin.rotation), -softness)[-softness:]
         lamp = shape.responses[nearest].mean(0).reshape(ROWS, COLUMNS, 1)
-        changed.append(replace(skin, texture=skin.texture * ((1 + lamp * colour) / (1 + 0.6 * colour)).astype(np.float32)))
+        changed.append(
+            replace(skin, texture=skin.texture * ((1 + lamp * colour) / (1 + 0.6 * colour)).astype(np.float32))
+        )
     return changed
 
 
@@ -34,7 +36,9 @@ def _other_person(texture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         turn = rng.uniform(0, 2 * np.pi)
         centre = (COLUMNS / 2 * (1 + np.cos(turn)), ROWS / 2 * (1 + np.sin(turn)))
         cover = texture.mean((0, 1)) * np.exp(rng.normal(-1, 1)) * tint(rng, 0.3)
-        texture = cv2.ellipse(texture.copy(), (centre, tuple(rng.uniform(12, 40, 2)), rng.uniform(0, 180)), cover.tolist(), -1)
+        texture = cv2.ellipse(
+            texture.copy(), (centre, tuple(rng.uniform(12, 40, 2)), rng.uniform(0, 180)), cover.tolist(), -1
+        )
     if rng.random() < 0.35:
         blurred = cv2.GaussianBlur(texture, (0, 0), rng.uniform(0.5, 1.2))
         texture = blurred if rng.random() < 0.7 else np.maximum(1.6 * texture - 0.6 * blurred, 0.5 * texture)
@@ -47,13 +51,19 @@ def rephotographed(skins: list[Skin], rng: np.random.Generator) -> list[Skin]:
     """The scene through another camera: white balance, saturation, contrast, exposure and clipping."""
     grey = rng.random() < 0.04
     saturation = 0 if grey else np.exp(rng.normal(0, 0.12))
-    mix = (saturation * np.eye(3) + (1 - saturation) * srgb.LUMINANCE) * tint(rng, 0.12) * np.exp(rng.normal(-0.15, 0.3))
-    contrast, flare = np.exp(rng.normal(0.05, 0.13)), rng.exponential(0.003)
+    mix = (
+        (saturation * np.eye(3) + (1 - saturation) * srgb.LUMINANCE) * tint(rng, 0.12) * np.exp(rng.normal(-0.15, 0.3))
+    )
+    contrast, flare = np.exp(rng.normal(0.1, 0.14)), rng.exponential(0.003)
+    shoulder = np.float32(rng.exponential(0.8) * (rng.random() < 0.5))  # how softly highlights are rolled off
     changed = []
     for skin in skins:
         texture = cv2.transform(_other_person(skin.texture, rng), mix * np.exp(rng.normal(0, 0.1)))
-        texture = cv2.pow(np.clip(texture, 1e-4, 1), contrast) + np.float32(flare)
+        texture = cv2.pow(np.maximum(texture, 1e-4), contrast)
+        texture = np.minimum(texture * (1 + shoulder) / (1 + shoulder * texture), 1) + np.float32(flare)
         if rng.random() < 0.3:
-            texture *= 1 + rng.standard_normal((ROWS, COLUMNS, 1), np.float32).clip(-3, 3) * np.float32(rng.uniform(0, 0.06))
+            texture *= 1 + rng.standard_normal((ROWS, COLUMNS, 1), np.float32).clip(-3, 3) * np.float32(
+                rng.uniform(0, 0.06)
+            )
         changed.append(replace(skin, texture=texture))
     return changed

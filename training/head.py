@@ -34,7 +34,9 @@ def masks(mesh: Morphable) -> tuple[np.ndarray, np.ndarray]:
 
     def region(points: np.ndarray, grow: int = 0) -> np.ndarray:
         cells = np.column_stack([points[:, 0] / SPACING + (COLUMNS - 1) / 2, (TOP - points[:, 1]) / SPACING])
-        mask = cv2.fillConvexPoly(np.zeros((ROWS, COLUMNS), np.uint8), cv2.convexHull(np.rint(cells).astype(np.int32)), 1)
+        mask = cv2.fillConvexPoly(
+            np.zeros((ROWS, COLUMNS), np.uint8), cv2.convexHull(np.rint(cells).astype(np.int32)), 1
+        )
         mask = cv2.dilate(mask, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * grow + 1, 2 * grow + 1)))
         return (mask | mask[:, ::-1]).astype(bool)
 
@@ -55,7 +57,9 @@ def geometry(mesh: Morphable) -> Head:
 
     surface, (face, skin), lamps = mesh.on_grid(mean), masks(mesh), spread_directions(LAMPS)
     lit = mesh.unshadowed(mean, surface.reshape(-1, 3), normals_of(smooth(surface)).reshape(-1, 3), lamps)
-    soft = [coarse(cv2.GaussianBlur(lamp.reshape(ROWS, COLUMNS), (0, 0), 1.0))[skin] for lamp in lit.T.astype(np.float32)]
+    soft = [
+        coarse(cv2.GaussianBlur(lamp.reshape(ROWS, COLUMNS), (0, 0), 1.0))[skin] for lamp in lit.T.astype(np.float32)
+    ]
     return Head(
         surface=smooth(surface),
         surface_modes=np.array([smooth(mode) for mode in mesh.on_grid(modes)]),
@@ -77,7 +81,10 @@ def with_learned_landmarks(model: Head, faces: np.ndarray) -> Head:
         poses = [model.fit(points) for points in faces]
         views = np.array([pose.rotation[:2] * [[1], [-1]] for pose in poses])
         misfits = np.array(
-            [(p - pose.project(model.shaped_landmarks(pose.shape))) / pose.scale for p, pose in zip(faces, poses, strict=True)]
+            [
+                (p - pose.project(model.shaped_landmarks(pose.shape))) / pose.scale
+                for p, pose in zip(faces, poses, strict=True)
+            ]
         )
         offsets = np.linalg.lstsq(views.reshape(-1, 3), misfits.transpose(0, 2, 1).reshape(-1, 68), rcond=None)[0].T
         moved = model.landmarks + offsets
@@ -110,7 +117,9 @@ def with_learned_albedo(model: Head, photos: list[LabelledPhoto]) -> Head:
 def with_measured_albedo(model: Head, shots: list[yale.Shot]) -> Head:
     """Where the Yale crops reach, mix in the albedo under their known lights: there light can't pass for albedo."""
     responses, even = lamp_responses()
-    lit = np.array([responses[:, (model.lamps @ (shot.light @ shot.skin.rotation)).argmax()] + 0.1 * even for shot in shots])
+    lit = np.array(
+        [responses[:, (model.lamps @ (shot.light @ shot.skin.rotation)).argmax()] + 0.1 * even for shot in shots]
+    )
     measured = symmetric(np.mean([shot.skin.shading for shot in shots], 0) / (lit / lit.mean(1, keepdims=True)).mean(0))
     reach = symmetric(coarse(shots[0].skin.visible)[model.skin])
     change = np.log(measured / model.albedo)

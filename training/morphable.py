@@ -39,7 +39,9 @@ class Morphable:
             expressions[name.split("_")[0]] = expressions.get(name.split("_")[0], 0) + delta
         parts = file["part_names"][file["triangle_part"]]
         identities = file["identity_deltas"].astype(np.float32)
-        return cls(file["neutral"].astype(float), identities, expressions, file["triangles"], parts, file["landmarks68"])
+        return cls(
+            file["neutral"].astype(float), identities, expressions, file["triangles"], parts, file["landmarks68"]
+        )
 
     def shaped(self, identity: np.ndarray, **expression: float) -> np.ndarray:
         moved = sum(weight * self.expressions[name] for name, weight in expression.items())
@@ -72,7 +74,9 @@ class Morphable:
                 chosen[row, column], shares[row, column] = distance.argmin(), (1, 0, 0)
         return chosen, shares
 
-    def unshadowed(self, vertices: np.ndarray, points: np.ndarray, normals: np.ndarray, lamps: np.ndarray) -> np.ndarray:
+    def unshadowed(
+        self, vertices: np.ndarray, points: np.ndarray, normals: np.ndarray, lamps: np.ndarray
+    ) -> np.ndarray:
         """Whether each lamp reaches each of `points` (n, 3), by shadow maps: (n, lamps)."""
         cloud = np.vstack([vertices, vertices[self.triangles].mean(1)]).astype(np.float32)
         lifted = points + _SHADOW_BIAS * normals

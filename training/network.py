@@ -1,4 +1,4 @@
-"""Train the lighting network on which faces share a light, and write build/cache/network.onnx."""
+"""Train the lighting network on which faces share a light, and write build/cache/network.npz."""
 
 import time
 from argparse import Namespace
@@ -10,9 +10,10 @@ from torch import nn
 from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from lightforensics.evidence.metric import FREEDOM
 from lightforensics.faces.head import ROWS
 from lightforensics.faces.skin import Skin
-from lightforensics.lighting.learned import CHANNELS, HALF, halves, mean_tint
+from lightforensics.lighting.learned import CHANNELS, HALF, ODD, halves
 from training.augmenting import relit, rephotographed
 from training.data import CACHE, recipe_parser
 from training.layers import block, exported
@@ -20,15 +21,15 @@ from training.morphable import Morphable
 from training.rendering import rendered, shape_of
 from training.skins import Skins, photographed
 
-EVEN, ODD = 24, 16  # features that a mirror keeps, and that it negates
-FREEDOM = 12  # of the Student t that scores a pair
+EVEN = 24  # features that a mirror keeps
+CODE = 128  # numbers that describe half a face
 MAX_FACES = 4  # from one scene in one batch
 
 
 class LightNetwork(nn.Module):
     """Both halves of a face pass through the same layers; their sum and difference are the features."""
 
-    def __init__(self, width: int = 24, dropout: float = 0.1) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
         self.trunk = nn.Sequential(
             block(CHANNELS, width, 2),
@@ -38,18 +39,18 @@ class LightNetwork(nn.Module):
             block(3 * width, 3 * width),
             block(3 * width, 4 * width, 2),
             nn.Flatten(),
-            nn.Dropout(dropout),
-            nn.Linear(4 * width * (ROWS // 16) * (HALF // 16), 192),
+            nn.Dropout(0.15),
+            nn.Linear(4 * width * (ROWS // 16) * (HALF // 16), CODE),
             nn.ReLU(),
         )
-        self.head = nn.Sequential(nn.Linear(384, 256), nn.ReLU(), nn.Linear(256, 3 + EVEN + ODD))
+        self.head = nn.Sequential(nn.Linear(2 * CODE, 192), nn.ReLU(), nn.Linear(192, 1 + EVEN + ODD))
 
     def forward(self, planes: torch.Tensor) -> torch.Tensor:
-        """(2 faces, CHANNELS, ROWS, HALF) to (faces, 3 + EVEN + ODD), in the order that `Network` reads."""
-        both = self.trunk(planes).reshape(-1, 384)
-        left, right = self.head(both), self.head(torch.cat([both[:, 192:], both[:, :192]], 1))
+        """(2 faces, CHANNELS, ROWS, HALF) to (faces, 1 + EVEN + ODD), in the order that `Network` reads."""
+        both = self.trunk(planes).reshape(-1, 2 * CODE)
+        left, right = self.head(both), self.head(torch.cat([both[:, CODE:], both[:, :CODE]], 1))
         even, odd = left + right, left - right
-        return torch.cat([0.5 * even[:, :1], 0.1 * even[:, 1:3], 2 * even[:, 3 : 3 + EVEN], 2 * odd[:, 3 + EVEN :]], 1)
+        return torch.cat([0.5 * even[:, :1], 2 * even[:, 1 : 1 + EVEN], 2 * odd[:, 1 + EVEN :]], 1)
 
 
 class PairScore(nn.Module):
@@ -58,9 +59,7 @@ class PairScore(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.log_spread = nn.Parameter(torch.cat([torch.linspace(1.5, -1, EVEN), torch.linspace(1.5, -1, ODD)]))
-        self.tint = nn.Parameter(torch.tensor([[8.0, 0], [3, 8]]))
-        self.tint_mean = nn.Parameter(torch.tensor([0.55, -0.3]))
-        self.slope, self.bias = nn.Parameter(torch.full((2,), 0.4)), nn.Parameter(torch.zeros(2))
+        self.slope, self.bias = nn.Parameter(torch.tensor(0.4)), nn.Parameter(torch.tensor(0.0))
 
     @staticmethod
     def _ratio(first: torch.Tensor, second: torch.Tensor, noise: torch.Tensor, spread: torch.Tensor) -> torch.Tensor:
@@ -72,19 +71,15 @@ class PairScore(nn.Module):
         together = log_t(first[:, None] - shrink * second, noise[:, None] + shrink * noise)
         return together - log_t(first, spread + noise)[:, None]
 
-    def forward(self, output: torch.Tensor, tints: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        """By shading; by shading with the first face mirrored; by shading and the light's colour."""
-        noise, shading, spread = output[:, :1].clamp(-3, 3).exp(), output[:, 3:], self.log_spread.exp()
-        mirrored = torch.cat([shading[:, :EVEN], -shading[:, EVEN:]], 1)
-        plain, mirror = (self.slope[0] * self._ratio(x, shading, noise, spread) + self.bias[0] for x in (shading, mirrored))
-        colour = (tints - output[:, 1:3] - self.tint_mean) @ self.tint
-        by_colour = self._ratio(colour, colour, noise, torch.full((2,), 5.0))
-        return plain, mirror, plain + 2 * self.slope[1] * by_colour + self.bias[1]
+    def forward(self, output: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        """As the faces are, and with the first of each pair mirrored."""
+        noise, features, spread = output[:, :1].clamp(-3, 3).exp(), output[:, 1:], self.log_spread.exp()
+        mirrored = torch.cat([features[:, :EVEN], -features[:, EVEN:]], 1)
+        return tuple(self.slope * self._ratio(x, features, noise, spread) + self.bias for x in (features, mirrored))
 
 
-def tensors(skins: list[Skin]) -> tuple[torch.Tensor, torch.Tensor]:
-    planes = torch.from_numpy(np.concatenate([halves(skin) for skin in skins])).permute(0, 3, 1, 2)
-    return planes, torch.from_numpy(np.array([mean_tint(skin) for skin in skins], np.float32))
+def planes_of(skins: list[Skin]) -> torch.Tensor:
+    return torch.from_numpy(np.concatenate([halves(skin) for skin in skins])).permute(0, 3, 1, 2)
 
 
 def batches(args: Namespace, rng: np.random.Generator) -> Iterator[tuple[list[Skin], np.ndarray, np.ndarray]]:
@@ -100,18 +95,26 @@ def batches(args: Namespace, rng: np.random.Generator) -> Iterator[tuple[list[Sk
             groups: list[tuple[list[Skin], int]] = []
             for family, index in enumerate(chosen):
                 skins = [real[rng.integers(2)][face] for face in rng.permutation(scenes[index])[:MAX_FACES]]
-                skins = relit(skins, mean_shape, rng) if rng.random() < args.relit else skins
-                groups.append((rephotographed(skins, rng), family))
+                if rng.random() < args.relit_twins:  # the same people under two lights: who they are is no help
+                    skins = rephotographed([x for _ in range(2) for x in relit(skins[:2], mean_shape, rng, 0.8)], rng)
+                    groups += [(skins[:2], family), (skins[2:], family)]
+                else:
+                    skins = relit(skins, mean_shape, rng) if rng.random() < args.relit else skins
+                    groups.append((rephotographed(skins, rng), family))
             for twin in rng.integers(len(made_scenes) // 2, size=args.twins):
-                skins = rephotographed([made[face] for face in np.concatenate(made_scenes[2 * twin : 2 * twin + 2])], rng)
+                skins = rephotographed(
+                    [made[face] for face in np.concatenate(made_scenes[2 * twin : 2 * twin + 2])], rng
+                )
                 groups += [(skins[: len(skins) // 2], -1 - twin), (skins[len(skins) // 2 :], -1 - twin)]
             sizes = [len(skins) for skins, _ in groups]
             families = np.repeat([family for _, family in groups], sizes)
             yield [skin for skins, _ in groups for skin in skins], np.repeat(np.arange(len(groups)), sizes), families
 
 
-def loss(scores: tuple[torch.Tensor, ...], skins: list[Skin], scene: np.ndarray, family: np.ndarray, hard: float) -> torch.Tensor:
-    plain, mirror, coloured = scores
+def loss(
+    scores: tuple[torch.Tensor, ...], skins: list[Skin], scene: np.ndarray, family: np.ndarray, hard: float
+) -> torch.Tensor:
+    plain, mirror = scores
     together, twins, real = scene[:, None] == scene, family[:, None] == family, family >= 0
     same = together & ~np.eye(len(scene), dtype=bool)
     apart = ~twins & (real[:, None] == real)
@@ -124,15 +127,14 @@ def loss(scores: tuple[torch.Tensor, ...], skins: list[Skin], scene: np.ndarray,
     def cost(score: torch.Tensor, pairs: np.ndarray) -> torch.Tensor:
         return functional.softplus(score[torch.from_numpy(pairs)]).mean()
 
-    by_shading = cost(-plain, same) + (0.8 - hard) * cost(plain, apart) + hard * cost(plain, alike) + 0.2 * cost(mirror, same)
-    return by_shading + 0.3 * (cost(-coloured, same) + cost(coloured, apart))
+    return cost(-plain, same) + (0.8 - hard) * cost(plain, apart) + hard * cost(plain, alike) + 0.2 * cost(mirror, same)
 
 
 @torch.no_grad()
 def validate(network: nn.Module, score: PairScore, faces: Skins) -> str:
     """The AUC over pairs of validation faces, with each photo counting alike."""
-    planes, tints = tensors([faces[index] for index in range(len(faces))])
-    plain, mirror, coloured = (matrix.numpy() for matrix in score(network.eval()(planes), tints))
+    planes = planes_of([faces[index] for index in range(len(faces))])
+    plain, mirror = (matrix.numpy() for matrix in score(network.eval()(planes)))
     scene = np.array(faces.records["scene"])
     together = scene[:, None] == scene
     same = together & ~np.eye(len(scene), dtype=bool)
@@ -141,32 +143,37 @@ def validate(network: nn.Module, score: PairScore, faces: Skins) -> str:
     def auc(alike: np.ndarray, unlike: np.ndarray) -> float:
         return float(np.average(np.searchsorted(np.sort(unlike), alike) / len(unlike), weights=weights))
 
-    figures = auc(plain[same], plain[~together]), auc(plain[same], mirror[same]), auc(coloured[same], coloured[~together])
-    return "AUC by shading {:.4f}, against mirrors {:.4f}, with colour {:.4f}".format(*figures)
+    return f"AUC {auc(plain[same], plain[~together]):.4f}, against mirrors {auc(plain[same], mirror[same]):.4f}"
 
 
 def main() -> None:
     parser = recipe_parser(__doc__)
-    parser.add_argument("--steps", type=int, default=12000)
-    parser.add_argument("--width", type=int, default=24)
-    parser.add_argument("--photos", type=int, default=24, help="real photos in a batch")
-    parser.add_argument("--twins", type=int, default=3, help="pairs of rendered scenes in a batch")
-    parser.add_argument("--relit", type=float, default=0.3, help="the share of real photos that get one more lamp")
+    parser.add_argument("--steps", type=int, default=10000)
+    parser.add_argument("--width", type=int, default=32)
+    parser.add_argument("--photos", type=int, default=20, help="real photos in a batch")
+    parser.add_argument("--twins", type=int, default=6, help="pairs of rendered scenes in a batch")
+    parser.add_argument("--relit", type=float, default=0.35, help="the share of real photos that get one more lamp")
+    parser.add_argument("--relit-twins", type=float, default=0.2, help="the share that are relit in two ways")
     parser.add_argument("--hard", type=float, default=0.2, help="the weight of near misses")
-    parser.add_argument("--decay", type=float, default=0.1)
+    parser.add_argument("--decay", type=float, default=0.15)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--name", default="network")
     args = parser.parse_args()
     torch.manual_seed(args.seed)
     network, score = LightNetwork(args.width).to(memory_format=torch.channels_last), PairScore()
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(1 - 20 / args.steps), use_buffers=True)
-    groups = [{"params": network.parameters(), "weight_decay": args.decay}, {"params": score.parameters(), "weight_decay": 0}]
+    groups = [
+        {"params": network.parameters(), "weight_decay": args.decay},
+        {"params": score.parameters(), "weight_decay": 0},
+    ]
     optimiser = torch.optim.AdamW(groups, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, [3e-3, 6e-3], total_steps=args.steps, pct_start=0.1)
     validation, started, mean = photographed(args.data, "validation"), time.monotonic(), 0.0
-    for step, (skins, scene, family) in zip(range(1, args.steps + 1), batches(args, np.random.default_rng(args.seed)), strict=False):
-        planes, tints = tensors(skins)
-        cost = loss(score(network(planes), tints), skins, scene, family, args.hard)
+    for step, (skins, scene, family) in zip(
+        range(1, args.steps + 1), batches(args, np.random.default_rng(args.seed)), strict=False
+    ):
+        planes = planes_of(skins)
+        cost = loss(score(network(planes)), skins, scene, family, args.hard)
         optimiser.zero_grad()
         cost.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
@@ -175,9 +182,13 @@ def main() -> None:
         average.update_parameters(network)
         mean += (cost.item() - mean) / min(step, 100)
         if step % (args.steps // 8) == 0 or step == args.steps:
-            print(f"step {step}, {time.monotonic() - started:.0f} s: loss {mean:.3f}; {validate(average, score, validation)}", flush=True)
-            (CACHE / f"{args.name}.onnx").write_bytes(exported(average.module, planes[:2].contiguous(), {}))
-            torch.save([average.module.state_dict(), score.state_dict()], CACHE / f"{args.name}.pt")
+            print(
+                f"step {step}, {time.monotonic() - started:.0f} s: loss {mean:.3f}; {validate(average, score, validation)}",
+                flush=True,
+            )
+            graph = np.frombuffer(exported(average.module, planes[:2].contiguous(), {}), np.uint8)
+            torch.save([average.module.state_dict(), score.log_spread.detach()], CACHE / f"{args.name}-{step}.pt")
+            np.savez(CACHE / f"{args.name}.npz", graph=graph, spread=score.log_spread.detach().double().exp().numpy())
 
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ def example(scene: Scene, rng: np.random.Generator) -> tuple[np.ndarray, np.ndar
             continue
         offset = (centre - CELLS) / STRIDE
         label[(abs(offset) < 0.8 + abs(axis) / 16) & (label == 0)] = -1
-        inside = 3 < min(centre.real, centre.imag) and max(centre.real, centre.imag) < CROP - 3
+        inside = min(centre.real, centre.imag) > 3 and max(centre.real, centre.imag) < CROP - 3
         if certain and inside and abs(np.angle(axis)) < 0.8 and UNIT_RANGE[0] <= abs(axis) <= UNIT_RANGE[1]:
             near, shape = abs(offset) < 0.8, np.log(axis / TYPICAL_UNIT)
             label[near] = 1

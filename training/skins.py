@@ -17,7 +17,9 @@ from lightforensics.photo import is_coloured
 from training.data import CACHE, labelled_photos
 from training.landmarks import jittered
 
-_RECORD = np.dtype([("grid", np.float16, (ROWS, COLUMNS, 7)), ("rotation", float, (3, 3)), ("coloured", bool), ("scene", int)])
+_RECORD = np.dtype(
+    [("grid", np.float16, (ROWS, COLUMNS, 7)), ("rotation", float, (3, 3)), ("coloured", bool), ("scene", int)]
+)
 _MIN_UNIT = 19  # a little under what `check` accepts
 _MAX_YAW = 45
 
@@ -43,7 +45,9 @@ class Skins:
     def __getitem__(self, index: int) -> Skin:
         record = self.records[index]
         grid = record["grid"].astype(np.float32)
-        texture, visible, normals = (np.ascontiguousarray(part) for part in (grid[..., :3], grid[..., 3], grid[..., 4:]))
+        texture, visible, normals = (
+            np.ascontiguousarray(part) for part in (grid[..., :3], grid[..., 3], grid[..., 4:])
+        )
         return Skin(texture, visible, normals, record["rotation"], bool(record["coloured"]))
 
     def scenes(self) -> list[np.ndarray]:

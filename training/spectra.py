@@ -36,4 +36,6 @@ def default_illuminant(data: Path) -> Illuminant:
     sensor = np.linalg.inv(srgb.TO_XYZ) @ read_spectra(data, "cie-1931-observer")
     kelvin = 1e6 / np.arange(700, 39, -1.0)  # even steps in mired, which are even to the eye
     locus = np.column_stack([kelvin, colour.temperature.CCT_to_uv_Planck1900(kelvin)])
-    return Illuminant(daylight, skin_basis(read_skins(data)), sensor / (sensor @ daylight.reconstruct(D65))[:, None], locus)
+    return Illuminant(
+        daylight, skin_basis(read_skins(data)), sensor / (sensor @ daylight.reconstruct(D65))[:, None], locus
+    )

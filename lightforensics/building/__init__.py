@@ -1,0 +1,1 @@
+"""Making models: from faces, from spectra, and from a lab's authentic photos."""

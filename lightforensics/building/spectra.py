@@ -1,16 +1,68 @@
 """Bases of spectra, by the recipe of Judd, MacAdam and Wyszecki (1964)."""
 
+import re
+
 import numpy as np
 
 from lightforensics.errors import DataError
+from lightforensics.files import StrPath
 from lightforensics.lighting.illuminant import WAVELENGTHS
 from lightforensics.pca import Basis
+from lightforensics.tables import Row, read_rows
 
 DAYLIGHT_COMPONENTS = 3
 SKIN_COMPONENTS = 3
 MIN_SPECTRA = 10
 _ANCHOR = 560  # nm at which every daylight is scaled to 100
 _MIN_SPREAD = 0.1  # on that scale, along the second component: below it the set is one kind of light
+_MAX_STEP = 20  # nm between measurements
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+
+
+def read_spectra(path: StrPath) -> tuple[np.ndarray, list[str]]:
+    """A table with wavelengths in nm down its first column and one spectrum in each other, at WAVELENGTHS; and names."""
+    rows = read_rows(path, _is_data, "wavelengths in nm down the first column, and one spectrum in each other column")
+    first = next(index for index, (_, cells) in enumerate(rows) if _is_data(cells))
+    last = max(index for index, (_, cells) in enumerate(rows) if _is_data(cells))
+    body, header = rows[first : last + 1], rows[first - 1][1] if first else []
+    columns = sorted({column for _, cells in body for column, cell in enumerate(cells) if cell})
+    names = [
+        header[column] if column < len(header) and header[column] else f"column {column + 1}" for column in columns
+    ]
+    marks = {mark for _, cells in body for mark in ".," if mark in "".join(cells)}
+    table = np.array(
+        [[_number(row, column, name, marks) for column, name in zip(columns, names, strict=True)] for row in body]
+    )
+    order = np.argsort(table[:, 0], kind="stable")
+    wavelengths, steps = table[order, 0], np.diff(table[order, 0])
+    if (steps == 0).any():
+        at = order[steps.argmin() + 1]
+        raise DataError(
+            f"row {body[at][0]} repeats the wavelength {table[at, 0]:g}: the first column must hold each once"
+        )
+    if wavelengths[0] > WAVELENGTHS[0] or wavelengths[-1] < WAVELENGTHS[-1]:
+        raise DataError(
+            f"the first column runs from {wavelengths[0]:g} to {wavelengths[-1]:g}, and must cover 400 to 700 nm"
+        )
+    gaps = (steps > _MAX_STEP) & (wavelengths[1:] > WAVELENGTHS[0]) & (wavelengths[:-1] < WAVELENGTHS[-1])
+    if gaps.any():
+        raise DataError(f"there is a gap of more than {_MAX_STEP} nm after {wavelengths[gaps.argmax()]:g} nm")
+    return resampled(table[:, 0], table[:, 1:].T), names[1:]
+
+
+def _is_data(cells: list[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    return len(filled) > 1 and all(_NUMBER.fullmatch(cell) for cell in filled[:2])
+
+
+def _number(row: Row, column: int, name: str, marks: set[str]) -> float:
+    line, cells = row
+    cell = (cells[column] if column < len(cells) else "").replace("−", "-")
+    if "," in cell and len(marks) > 1:
+        raise DataError(f"row {line}, {name}: {cell!r} has a comma, and the file has decimal points: use one mark only")
+    if not _NUMBER.fullmatch(cell) or not abs(value := float(cell.replace(",", "."))) < 1e100:
+        raise DataError(f"row {line}, {name}: {repr(cell) if cell else 'an empty cell'} is not a number")
+    return value
 
 
 def resampled(wavelengths: np.ndarray, spectra: np.ndarray) -> np.ndarray:

@@ -13,7 +13,12 @@ from lightforensics.faces.skin import Skin
 from lightforensics.lighting.eigenfaces import log_shading
 
 # Who might have pasted a face, and how likely each is taken to be.
-FORGERS = {"careless": 0.4, "matches colour": 0.25, "matches colour and light": 0.25, "flips a face from the same scene": 0.1}
+FORGERS = {
+    "careless": 0.4,
+    "matches colour": 0.25,
+    "matches colour and light": 0.25,
+    "flips a face from the same scene": 0.1,
+}
 SWAPS = 1500  # for each forger, or about that
 _LIKE_POSE = 30  # a donor is one of this many faces that are posed most like the face that it replaces
 _RIDGE = 1e-3
@@ -35,7 +40,10 @@ def swap_faces(photos: list[list[Skin]]) -> tuple[Trials, list[Skin]]:
     rng = np.random.default_rng(0)
     skins = [skin for faces in photos for skin in faces]
     owners = np.repeat(np.arange(len(photos)), [len(faces) for faces in photos])
-    shadings, poses = np.array([log_shading(skin) for skin in skins]), np.array([skin.rotation.ravel() for skin in skins])
+    shadings, poses = (
+        np.array([log_shading(skin) for skin in skins]),
+        np.array([skin.rotation.ravel() for skin in skins]),
+    )
     coloured = np.array([skin.coloured for skin in skins])
     starts, swaps = np.flatnonzero(np.diff(owners, prepend=-1)), []
     for photo in rng.permutation(max(SWAPS, len(photos)))[:SWAPS] % len(photos):
@@ -48,7 +56,11 @@ def swap_faces(photos: list[list[Skin]]) -> tuple[Trials, list[Skin]]:
         for forger, donor in ((1, rng.choice(donors)), (2, lookalike)):
             gain = (skins[target].mean_colour / skins[donor].mean_colour).astype(np.float32)
             swaps.append((forger, target, len(skins)))
-            skins.append(replace(skins[donor], texture=np.minimum(skins[donor].texture * gain, 1), coloured=skins[target].coloured))
+            skins.append(
+                replace(
+                    skins[donor], texture=np.minimum(skins[donor].texture * gain, 1), coloured=skins[target].coloured
+                )
+            )
     return Trials(owners, np.array(swaps)), skins
 
 
@@ -71,7 +83,13 @@ def calibration_from(trials: Trials, faces: list[Measured], metrics: dict[str, M
         if (target - group[0]) < 2:
             spliced[-1].append(scores_of([flipped if face == target else faces[face] for face in group], metrics))
     fitted = np.array([_regression(authentic, forged) for forged in spliced])
-    draft = Calibration(fitted[:, :-1], fitted[:, -1] + np.log(list(FORGERS.values())), np.zeros(len(authentic)), np.zeros(0), np.zeros(0))
+    draft = Calibration(
+        fitted[:, :-1],
+        fitted[:, -1] + np.log(list(FORGERS.values())),
+        np.zeros(len(authentic)),
+        np.zeros(0),
+        np.zeros(0),
+    )
 
     def ratios(photos: list[np.ndarray]) -> np.ndarray:
         return np.sort([draft.bounded(float(log_mean_exp(draft.face_ratios(scores)))) for scores in photos])

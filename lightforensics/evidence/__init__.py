@@ -1,0 +1,1 @@
+"""Lighting to a verdict: the metric, the calibration, and the one function that joins them."""

@@ -52,7 +52,10 @@ class Calibration:
         known = (self.questioned if questioned else self.authentic)[::-1]
         passing = _tolerated(len(known), rate)
         if passing < 0 or known[passing] >= self.cap:
-            lowest = next((r for r in np.arange(1, 501) / 1000 if 0 <= (k := _tolerated(len(known), r)) and known[k] < self.cap), 0.5)
+            lowest = next(
+                (r for r in np.arange(1, 501) / 1000 if (k := _tolerated(len(known), r)) >= 0 and known[k] < self.cap),
+                0.5,
+            )
             raise SettingsError(
                 f"a false-alarm rate of {rate:g} is lower than this model's {len(known)} calibration photos can "
                 f"support: use {lowest:g} or more, or run `lightforensics calibrate` on more photos"

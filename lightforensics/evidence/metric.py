@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 FREEDOM = 8.0  # of the Student t. Shade, hats and hands give heavy tails, where a Gaussian overstates the evidence
-TAMING = 0.5
+_TAMING = np.array(3.0)
 _MIN_SPREAD = 0.05  # a direction in which photos differ less than this carries no evidence
 _SHRINKAGE = 1e-3
 
@@ -19,6 +19,7 @@ _SHRINKAGE = 1e-3
 class Metric:
     mean: np.ndarray  # (d,)
     whiten: np.ndarray  # (d, m) to features of variance 1 over all faces
+    taming: np.ndarray  # () how hard their extremes are pulled in
     centre: np.ndarray  # (m,) of those, once tamed
     axes: np.ndarray  # (m, k) along which a typical face deviates from its photo's light by 1
     spread: np.ndarray  # (k,) the variance of light between photos, along each
@@ -28,11 +29,17 @@ class Metric:
         """From faces' `features` (n, d) and `noise` (n,), and the number of the photo that each is in."""
         axes, spread = _discriminants(features, noise, photos)
         mean, whiten = features.mean(0), axes / np.sqrt(spread + noise.mean())
-        tamed = _tamed((features - mean) @ whiten)
-        return cls(mean, whiten, tamed.mean(0), *_discriminants(tamed, noise, photos))
+        tamed = _tamed((features - mean) @ whiten, _TAMING)
+        return cls(mean, whiten, _TAMING, tamed.mean(0), *_discriminants(tamed, noise, photos))
+
+    @classmethod
+    def direct(cls, spread: np.ndarray) -> Self:
+        """For features that were trained to fit the model as they are."""
+        zero, same = np.zeros(len(spread)), np.eye(len(spread))
+        return cls(zero, same, np.array(0.0), zero, same, spread)
 
     def _points(self, features: np.ndarray) -> np.ndarray:
-        return (_tamed((features - self.mean) @ self.whiten) - self.centre) @ self.axes
+        return (_tamed((features - self.mean) @ self.whiten, self.taming) - self.centre) @ self.axes
 
     def against_rest(self, features: np.ndarray, mirrored: np.ndarray, noise: np.ndarray) -> np.ndarray:
         """For each face, two natural log ratios (n, 2) against "lit as the others are".
@@ -42,7 +49,9 @@ class Metric:
         points, flipped, noise = self._points(features), self._points(mirrored), noise[:, None]
         precision = 1 / self.spread + (1 / noise).sum() - 1 / noise
         expected = ((points / noise).sum(0) - points / noise) / precision
-        own, other_way = (_log_t(x - expected, 1 / precision + noise) - _log_t(x, self.spread + noise) for x in (points, flipped))
+        own, other_way = (
+            _log_t(x - expected, 1 / precision + noise) - _log_t(x, self.spread + noise) for x in (points, flipped)
+        )
         return np.column_stack([-own, other_way - own])
 
     def squared_distances(self, features: np.ndarray, noise: np.ndarray) -> np.ndarray:
@@ -53,9 +62,9 @@ class Metric:
         return np.maximum(lengths[:, None] + lengths - 2 * points @ points.T, 0) / (noise[:, None] + noise)
 
 
-def _tamed(whitened: np.ndarray) -> np.ndarray:
+def _tamed(whitened: np.ndarray, taming: np.ndarray) -> np.ndarray:
     """Pull extremes in: under harsh light, faces in one photo differ more (Garcia-Romero and Espy-Wilson 2011)."""
-    return whitened / np.sqrt(1 + (whitened**2).mean(1, keepdims=True) / TAMING)
+    return whitened / np.sqrt(1 + taming * (whitened**2).mean(1, keepdims=True))
 
 
 def _discriminants(features: np.ndarray, noise: np.ndarray, photos: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

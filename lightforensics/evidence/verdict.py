@@ -25,17 +25,27 @@ def stacked(faces: list[Measured], kind: str) -> tuple[np.ndarray, np.ndarray, n
     lightings = [face[kind] for face in faces]
     if any(x.features is None for x in lightings):
         return None
-    return np.array([x.features for x in lightings]), np.array([x.mirrored for x in lightings]), np.array([x.noise for x in lightings])
+    return (
+        np.array([x.features for x in lightings]),
+        np.array([x.mirrored for x in lightings]),
+        np.array([x.noise for x in lightings]),
+    )
 
 
 def scores_of(faces: list[Measured], metrics: dict[str, Metric]) -> np.ndarray:
     """(faces, 2 kinds): each metric's two scores. Evidence that is missing favours neither side."""
     none = np.zeros((len(faces), 2))
-    return np.hstack([m.against_rest(*found) if (found := stacked(faces, kind)) else none for kind, m in metrics.items()])
+    return np.hstack(
+        [m.against_rest(*found) if (found := stacked(faces, kind)) else none for kind, m in metrics.items()]
+    )
 
 
 def judge(
-    faces: list[Measured], metrics: dict[str, Metric], calibration: Calibration, threshold: float, question: int | None = None
+    faces: list[Measured],
+    metrics: dict[str, Metric],
+    calibration: Calibration,
+    threshold: float,
+    question: int | None = None,
 ) -> Judgement:
     """Weigh "one of these two or more faces, or the one at position `question`, came from another photo".
 

@@ -1,0 +1,1 @@
+"""A photo to faces: detection, landmarks, the fitted head and its sampled skin."""

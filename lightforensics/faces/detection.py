@@ -41,11 +41,10 @@ def _landmarks(chip: np.ndarray, frame: Frame) -> np.ndarray:
 def refine(pixels: np.ndarray, frame: Frame, logit: float = 0.0) -> Detection:
     """Landmarks from a rough `frame`, in two rounds, and how much the straightened chip looks like a face."""
     frame = Frame.of(_landmarks(grey(frame.chip(pixels)), frame))
-    colour = frame.chip(pixels)
-    chip = grey(colour)
-    _, scores, _ = _dlib_models()[0].run(np.ascontiguousarray(chip[8:-8, 8:-8]), 0, _HOG_FLOOR)
-    hog = max(scores, default=_HOG_FLOOR)
-    return Detection(_landmarks(chip, frame), logit + proposals.second_look(colour) + _HOG_WEIGHT * hog)
+    plain = grey(chip := frame.chip(pixels))
+    _, scores, _ = _dlib_models()[0].run(np.ascontiguousarray(plain[8:-8, 8:-8]), 0, _HOG_FLOOR)
+    confidence = logit + proposals.second_look(chip) + _HOG_WEIGHT * max(scores, default=_HOG_FLOOR)
+    return Detection(_landmarks(plain, frame), confidence)
 
 
 def _overlap(first: Frame, second: Frame) -> bool:

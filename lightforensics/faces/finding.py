@@ -87,7 +87,11 @@ def _added_face(photo: Photo, box: Box) -> Face:
         raise PhotoError(f"the added face {x},{y},{width},{height} lies outside what is examined")
     unit = min(np.sqrt(width * height / 1.2) / _BOX_UNITS / photo.reduction, max(photo.pixels.shape))
     # A box is drawn loosely, and says nothing of tilt.
-    starts = [Frame(complex(*centre) + 0.2j * unit, unit * size * np.exp(1j * tilt)) for size in (0.75, 1, 1.25) for tilt in (-0.4, 0, 0.4)]
+    starts = [
+        Frame(complex(*centre) + 0.2j * unit, unit * size * np.exp(1j * tilt))
+        for size in (0.75, 1, 1.25)
+        for tilt in (-0.4, 0, 0.4)
+    ]
     rough = max((refine(photo.pixels, start) for start in starts), key=lambda detection: detection.confidence)
     best = refine(photo.pixels, Frame.of(rough.landmarks))
     face = face_at(photo, best.landmarks, added=True)
@@ -96,14 +100,16 @@ def _added_face(photo: Photo, box: Box) -> Face:
     return face
 
 
-def face_at(photo: Photo, landmarks: np.ndarray, *, added: bool = False) -> Face:
+def face_at(photo: Photo, landmarks: np.ndarray, *, added: bool = False, min_level: int = quality.MIN_LEVEL) -> Face:
     pose = head().fit(landmarks)
     eye_distance = float(np.linalg.norm(np.subtract(*eye_centres(landmarks)))) * photo.reduction
     skin = None
     if not (reason := quality.geometry_problem(eye_distance, pose)):
         skin = sample_skin(photo.pixels, landmarks, pose, coloured=photo.coloured)
-        reason = quality.light_problem(skin)
+        reason = quality.light_problem(skin, min_level)
     brow = landmarks[17:27] + 0.3 * (landmarks[27] - landmarks[8])
     outline = photo.to_full(np.vstack([landmarks, brow]))
     (left, top), (right, bottom) = np.clip([outline.min(0), outline.max(0)], 0, photo.size).round().astype(int).tolist()
-    return Face(landmarks, (left, top, right - left, bottom - top), eye_distance, pose, None if reason else skin, reason, added)
+    return Face(
+        landmarks, (left, top, right - left, bottom - top), eye_distance, pose, None if reason else skin, reason, added
+    )

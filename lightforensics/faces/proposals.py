@@ -11,7 +11,7 @@ from lightforensics.faces.frame import Frame
 STRIDE = 8  # pixels between the cells of the network's output
 TYPICAL_UNIT = 11.0  # eye distance at the middle of the range that one pass covers
 UNIT_RANGE = (6.5, 18.0)  # more than an octave, so that halving the picture leaves no gap
-MIN_LOGIT = -0.3
+MIN_LOGIT = 0.0  # lower proposals almost never pass the closer look, which costs 2 ms each
 _LOOK_SIZE = 49  # a chip at this size has its eyes 14 px apart and its centre on a cell
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 

@@ -24,11 +24,11 @@ def geometry_problem(eye_distance: float, pose: Pose) -> str | None:
     return None
 
 
-def light_problem(skin: Skin) -> str | None:
+def light_problem(skin: Skin, min_level: int = MIN_LEVEL) -> str | None:
     if (seen := skin.visible.sum() / head().face.sum()) < MIN_SEEN:
         return f"only {seen:.0%} of the face is in view, {MIN_SEEN:.0%} needed: look for an uncropped copy"
-    if (level := int(srgb.encode(skin.mean_colour @ srgb.LUMINANCE))) < MIN_LEVEL:
-        return f"too dark (level {level} of 255, {MIN_LEVEL} needed): look for a brighter export of the original"
+    if (level := int(srgb.encode(skin.mean_colour @ srgb.LUMINANCE))) < min_level:
+        return f"too dark (level {level} of 255, {min_level} needed): look for a brighter export of the original"
     if (clipped := skin.clipped.mean()) > MAX_CLIPPED:
         return f"{clipped:.0%} of the skin is clipped to white, {MAX_CLIPPED:.0%} at most: look for a darker export"
     return None

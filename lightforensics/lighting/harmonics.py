@@ -41,7 +41,9 @@ def fit_light(skin: Skin) -> Fit:
     for _ in range(_ROUNDS):
         prior = misfit**2 / _INDEPENDENT_POINTS / (np.pi * _PRIOR) ** 2
         weighted = transfer.T * weights
-        coefficients = np.linalg.solve(weighted @ transfer + np.diag(prior), weighted @ skin.shading + prior * np.pi * _EVEN)
+        coefficients = np.linalg.solve(
+            weighted @ transfer + np.diag(prior), weighted @ skin.shading + prior * np.pi * _EVEN
+        )
         shading = transfer @ coefficients
         errors = abs(skin.shading - shading)
         weights = trust / (1 + (errors / (_OUTLIER * (weights @ errors) + 1e-3)) ** 2)
@@ -60,7 +62,9 @@ class Harmonics:
         summary = {
             "coefficients": rounded(fit.coefficients),
             "directionality": round(main.directionality, 2),
-            "main_light": {name: round(x, 1) + 0 for name, x in angles.items()} if main.directionality >= FLAT else None,
+            "main_light": {name: round(x, 1) + 0 for name, x in angles.items()}
+            if main.directionality >= FLAT
+            else None,
         }
         features = np.r_[fit.coefficients, main.direction * main.directionality, main.direction, main.directionality]
         return Lighting(features, summary, features * _MIRROR)

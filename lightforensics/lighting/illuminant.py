@@ -121,7 +121,9 @@ class Illuminant:
             "lit_temperature": self.temperature(light.tint + observed[1] / 2),
             "shade_temperature": self.temperature(light.tint - observed[1] / 2),
         }
-        return Lighting(np.r_[light.tint, observed[1:].ravel()], summary, np.r_[light.tint, observed[1], -observed[2], observed[3]])
+        return Lighting(
+            np.r_[light.tint, observed[1:].ravel()], summary, np.r_[light.tint, observed[1], -observed[2], observed[3]]
+        )
 
     def compare(self, lightings: list[Lighting]) -> dict[str, np.ndarray]:
         return {}

@@ -31,25 +31,21 @@ def halves(skin: Skin) -> np.ndarray:
     return np.stack([planes[:, :HALF], planes[:, : -HALF - 1 : -1] * _MIRROR])
 
 
-def mean_tint(skin: Skin) -> np.ndarray:
-    """The log ratios of red and of blue to green. The network says how much of that is the skin's own."""
-    red, green, blue = np.log(skin.mean_colour + 0.02 * skin.mean_colour.mean())
-    return np.array([red - green, blue - green])
-
-
 @dataclass(frozen=True)
 class Network:
-    graph: np.ndarray  # the bytes of an ONNX file. Its output is the log of the noise, 2 tints, then the shading
+    graph: np.ndarray  # the bytes of an ONNX file. Its output is the log of the noise, then the features
 
     @cached_property
     def _network(self) -> cv2.dnn.Net:
         return cv2.dnn.readNetFromONNX(self.graph)
 
     def measure(self, skin: Skin) -> Lighting:
-        self._network.setInput(np.ascontiguousarray(halves(skin).transpose(0, 3, 1, 2)).reshape(2, CHANNELS, ROWS, HALF))
+        self._network.setInput(
+            np.ascontiguousarray(halves(skin).transpose(0, 3, 1, 2)).reshape(2, CHANNELS, ROWS, HALF)
+        )
         output = self._network.forward().ravel().astype(float)
         noise = float(np.exp(output[0]))
-        features = np.r_[mean_tint(skin) - output[1:3], output[3:]]
+        features = output[1:]
         return Lighting(features, {"noise": round(noise, 2)}, np.r_[features[:-ODD], -features[-ODD:]], noise)
 
     def compare(self, lightings: list[Lighting]) -> dict[str, np.ndarray]:

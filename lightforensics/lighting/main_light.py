@@ -64,6 +64,8 @@ def main_light(skin: Skin, weights: np.ndarray) -> MainLight:
     mean = belief @ lamps
     length = min(float(np.linalg.norm(mean)), 1.0)
     lights = np.array([responses @ belief.astype(np.float32), even])
-    power, fill = np.maximum(np.linalg.solve(lights * weights @ lights.T + 1e-6 * np.eye(2), lights * weights @ skin.shading), 0)
+    power, fill = np.maximum(
+        np.linalg.solve(lights * weights @ lights.T + 1e-6 * np.eye(2), lights * weights @ skin.shading), 0
+    )
     uncertainty = np.hypot(np.degrees(np.sqrt(2 * (1 - length))), _LEAST_UNCERTAINTY)
     return MainLight(mean / max(length, 1e-9), float(uncertainty), float(power / (power + fill + 1e-9)))

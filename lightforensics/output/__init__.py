@@ -1,0 +1,1 @@
+"""Results as tables, records, pictures and pages. Nothing here weighs evidence."""

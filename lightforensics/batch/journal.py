@@ -1,0 +1,104 @@
+"""A file of records that grows as a batch runs, and from which an interrupted batch goes on."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields
+from pathlib import Path
+
+from lightforensics.batch.discovery import Input
+from lightforensics.batch.run import sha256_of
+from lightforensics.errors import OutputError
+from lightforensics.files import replacing, writing_to
+from lightforensics.result import RECORD_FORMAT, Result, Terms
+
+_RECORD_START = b'{"path": '
+
+
+def line_of(result: Result) -> str:
+    """ASCII, so that any file name survives any terminal and any pipe."""
+    return json.dumps(result.record(), allow_nan=False) + "\n"
+
+
+class Journal:
+    """JSON Lines. Only the place of each record is held in memory."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._places: dict[str | None, int] = {}
+
+    def start(self) -> None:
+        with replacing(self.path):
+            self._places = {}
+
+    def resume(self, inputs: list[Input], terms: Terms, complete: Callable[[Result], bool]) -> None:
+        """Keep every record that still holds: not a torn one, an error, that of a changed file, or one not `complete`."""
+        wanted = {item.path for item in inputs}
+        with writing_to(self.path), self.path.open("ab+") as file:
+            file.seek(0)
+            place = 0
+            for number, line in enumerate(file, 1):
+                torn = not line.endswith(b"\n") and _RECORD_START.startswith(line[: len(_RECORD_START)].rstrip(b"\0"))
+                if not torn:
+                    result = self._parsed(line, number)
+                    self._require_same(result.terms, terms)
+                    if result.path not in wanted or (
+                        result.verdict != "error" and result.sha256 == sha256_of(result.path) and complete(result)
+                    ):
+                        self._places[result.path] = place
+                place += len(line)
+        self._rewrite(list(self._places))
+
+    def holds(self, item: Input) -> bool:
+        return item.path in self._places
+
+    def add(self, result: Result) -> None:
+        with writing_to(self.path), self.path.open("ab", buffering=0) as file:
+            place, line = file.tell(), line_of(result).encode()
+            try:
+                while line:
+                    line = line[file.write(line) :]
+            except BaseException:  # a full disk, or Ctrl-C
+                file.truncate(place)
+                raise
+        self._places[result.path] = place
+
+    def finish(self, inputs: list[Input]) -> None:
+        """Put the records in the order of `inputs`. Those of photos that this run didn't name come last."""
+        order = list(dict.fromkeys([*(item.path for item in inputs), *self._places]))
+        if order != list(self._places):
+            self._rewrite(order)
+
+    def results(self, paths: Iterable[str | None] | None = None) -> Iterator[Result]:
+        for line in self._lines(list(self._places) if paths is None else paths):
+            yield Result.from_record(json.loads(line))
+
+    def _lines(self, paths: Iterable[str | None]) -> Iterator[bytes]:
+        with self.path.open("rb") as file:
+            for path in paths:
+                file.seek(self._places[path])
+                yield file.readline()
+
+    def _rewrite(self, order: list[str | None]) -> None:
+        places = {}
+        with replacing(self.path) as file:
+            for path, line in zip(order, self._lines(order), strict=True):
+                places[path] = file.tell()
+                file.write(line if line.endswith(b"\n") else line + b"\n")
+        self._places = places
+
+    def _parsed(self, line: bytes, number: int) -> Result:
+        try:
+            record = json.loads(line)
+            if record["format"] > RECORD_FORMAT:
+                raise OutputError(f"{self.path} was written by a newer release: upgrade lightforensics")
+            return Result.from_record(record)
+        except (ValueError, KeyError, TypeError) as failure:
+            raise OutputError(f"can't resume {self.path}: line {number} is not a lightforensics record") from failure
+
+    def _require_same(self, old: Terms, new: Terms) -> None:
+        changed = [item.name for item in fields(Terms) if getattr(old, item.name) != getattr(new, item.name)]
+        if changed:
+            raise OutputError(
+                f"can't resume {self.path}: it was written with another {' and '.join(changed)}. "
+                "Use the same as before, or a new --output"
+            )

@@ -1,0 +1,149 @@
+"""`lightforensics check`."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from lightforensics.batch import run
+from lightforensics.batch.discovery import Selection, discover
+from lightforensics.batch.progress import counted
+from lightforensics.batch.tally import Tally
+from lightforensics.cli import options
+from lightforensics.cli.terminal import progress_bar, tell, tell_skipped
+from lightforensics.output import wording
+from lightforensics.output.delivery import Destination, delivered
+from lightforensics.output.request import Request
+from lightforensics.output.writers import FORMATS, writer
+from lightforensics.settings import Box, Settings
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=options.FILE)
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(FORMATS),
+    help="By default a table; with --output, by its extension (.csv, .txt, else jsonl).",
+)
+@options.method
+@options.model
+@options.false_alarm_rate
+@click.option("--face", "added", type=options.BoxType(), multiple=True, help="Add a face that was missed. Repeatable.")
+@click.option("--ignore-face", "ignored", type=int, multiple=True, metavar="N", help="Leave a face out. Repeatable.")
+@click.option("--region", type=options.BoxType(), help="Examine only this part of the picture.")
+@click.option("--question", type=int, metavar="N", help="Ask only whether this face came from another photo.")
+@click.option("--report", type=options.FOLDER, metavar="DIR", help="Write an HTML report here.")
+@click.option("--annotate", type=options.FOLDER, metavar="DIR", help="Write the marked-up picture here.")
+@click.option("--report-all", is_flag=True, help="In a batch, report and annotate every photo, not only the flagged.")
+@click.option("--no-pictures", is_flag=True, help="Leave the photo and its faces out of reports.")
+@click.option("--case", metavar="TEXT", help="A case reference for reports.")
+@click.option("--examiner", metavar="TEXT", help="The examiner's name for reports.")
+@click.option("--output", "-o", type=options.FILE, metavar="FILE", help="Write the results to this file.")
+@click.option("--resume", is_flag=True, help="Go on with the run that wrote --output.")
+@options.force
+@click.option("--only-flagged", is_flag=True, help="Print only flagged photos. --output still gets all.")
+@click.option("--include", multiple=True, metavar="PATTERN", help="Take only files that match. Repeatable.")
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Skip files and folders that match. Repeatable.")
+@click.option("--follow-links", is_flag=True, help="Follow symbolic links inside folders.")
+@click.option("--list-skipped", is_flag=True, help="List each skipped file with its reason.")
+@options.jobs
+@options.scheduler
+@options.timeout
+def check(
+    paths: tuple[str, ...],
+    style: str | None,
+    method: str | None,
+    model: str | None,
+    false_alarm_rate: float,
+    added: tuple[Box, ...],
+    ignored: tuple[int, ...],
+    region: Box | None,
+    question: int | None,
+    report: str | None,
+    annotate: str | None,
+    report_all: bool,
+    no_pictures: bool,
+    case: str | None,
+    examiner: str | None,
+    output: str | None,
+    resume: bool,
+    force: bool,
+    only_flagged: bool,
+    include: tuple[str, ...],
+    exclude: tuple[str, ...],
+    follow_links: bool,
+    list_skipped: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    timeout: float,
+) -> int:
+    """Compare the lighting of the faces in each photo.
+
+    A PATH is a photo, a folder to search, or - for a list of paths on standard input (one a line, or NUL-separated).
+
+    \b
+    Exit codes:
+      0  photos were assessed and none was flagged
+      1  at least one was flagged
+      2  a file or the run failed
+      3  no photo could be assessed
+    """
+    settings, workers = (
+        Settings(method, false_alarm_rate, added, ignored, region, question),
+        run.Workers(jobs, scheduler, timeout),
+    )
+    if resume and output is None:
+        raise click.UsageError("--resume needs --output FILE")
+    if no_pictures and annotate is not None:
+        raise click.UsageError("--annotate writes a picture, which --no-pictures forbids")
+    found = discover(_expanded(paths), Selection(include, exclude, follow_links))
+    single = len(found.inputs) == 1 and found.inputs[0].named and "-" not in paths
+    request = Request(
+        report,
+        annotate,
+        report_all or single,
+        not no_pictures,
+        case,
+        examiner,
+        not single,
+        len(found.inputs),
+        len(found.skipped),
+        model,
+    )
+    destination = None if output is None else Destination.chosen(Path(output), style, resume=resume, force=force)
+    tally = Tally(false_alarm_rate, len(found.skipped))
+    if style == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    with (
+        run.start(model, settings, workers, len(found.inputs)) as started,
+        progress_bar("Checking", wanted=not single) as bar,
+    ):
+        write = writer(style or "table", sys.stdout, brief=not single) if only_flagged or not destination else None
+        for result in counted(delivered(started, found.inputs, request, destination), len(found.inputs), bar):
+            tally.add(result)
+            if write and (result.flagged or not only_flagged):
+                write(result)
+                sys.stdout.flush()
+            elif result.verdict == "error":
+                tell(f"failed {result.path}: {result.reason}")
+            if single:
+                for role, path in request.paths(result).items():
+                    tell(f"Wrote the {role}: {path}")
+    if list_skipped:
+        tell_skipped(found.skipped)
+    if not single:
+        tell(wording.summary(tally) + " --list-skipped names them." * bool(found.skipped and not list_skipped))
+    return tally.exit_code
+
+
+def _expanded(paths: tuple[str, ...]) -> Iterator[str]:
+    for path in paths:
+        if path == "-":
+            listed = sys.stdin.buffer.read()
+            yield from map(os.fsdecode, filter(None, listed.split(b"\0") if b"\0" in listed else listed.splitlines()))
+        else:
+            yield path

@@ -1,0 +1,58 @@
+"""`lightforensics evaluate`."""
+
+import sys
+
+import click
+
+import lightforensics
+from lightforensics.batch.run import Workers
+from lightforensics.batch.tally import FAILED
+from lightforensics.cli import options
+from lightforensics.cli.terminal import progress_bar, tell
+from lightforensics.files import require_writable, write_file
+from lightforensics.settings import Settings
+
+
+@click.command()
+@click.argument("labels", metavar="LABELS.csv", type=options.FILE)
+@click.option("--format", "style", type=click.Choice(["table", "json"]), default="table", show_default=True)
+@click.option("--plot", type=options.FILE, metavar="PNG", help="Draw the ROC curve and the calibration.")
+@options.force
+@options.method
+@options.model
+@options.false_alarm_rate
+@options.jobs
+@options.scheduler
+@options.timeout
+def evaluate(
+    labels: str,
+    style: str,
+    plot: str | None,
+    force: bool,
+    method: str | None,
+    model: str | None,
+    false_alarm_rate: float,
+    jobs: int | None,
+    scheduler: str | None,
+    timeout: float,
+) -> int:
+    """Measure the tool on your own labelled photos.
+
+    The columns are path (from the CSV file's folder), label (authentic or spliced) and, optionally, group.
+    """
+    from lightforensics.output.evaluation_summary import as_json, describe, picture
+
+    if plot is not None:
+        require_writable(plot, force=force)
+    settings, workers = Settings(method, false_alarm_rate), Workers(jobs, scheduler, timeout)
+    with progress_bar("Checking") as bar:
+        evaluation = lightforensics.evaluate(labels, model=model, settings=settings, workers=workers, progress=bar)
+    if style == "json":
+        click.echo(as_json(evaluation))
+    else:
+        describe(sys.stdout, evaluation)
+    for result in evaluation.failed:
+        tell(f"failed, and counted as not assessed: {result.path}: {result.reason}")
+    if plot is not None:
+        write_file(plot, picture(evaluation))
+    return FAILED if evaluation.failed else 0

@@ -1,0 +1,52 @@
+"""Options that several commands share."""
+
+from typing import Any
+
+import click
+
+from lightforensics.limits import MAX_SECONDS
+from lightforensics.settings import DEFAULT_FALSE_ALARM_RATE, METHODS
+
+FILE = click.Path(readable=False)  # a path that is missing or unreadable gets our own message or record
+FOLDER = click.Path(file_okay=False)
+
+
+class BoxType(click.ParamType):
+    name = "X,Y,W,H"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tuple[int, ...]:
+        try:
+            x, y, width, height = map(int, value.split(","))
+        except ValueError:
+            self.fail(f"{value!r} is not four whole numbers, such as 120,80,64,72", param, ctx)
+        return x, y, width, height
+
+
+method = click.option(
+    "--method",
+    type=click.Choice(list(METHODS), case_sensitive=False),
+    metavar="NAME",
+    help=f"The evidence to use: {', '.join(METHODS)}. By default the first that the model is calibrated for.",
+)
+model = click.option("--model", type=FILE, metavar="FILE", help="A model file to use instead of the shipped one.")
+false_alarm_rate = click.option(
+    "--false-alarm-rate",
+    default=DEFAULT_FALSE_ALARM_RATE,
+    show_default=True,
+    metavar="R",
+    help="The share of authentic photos that may be flagged.",
+)
+jobs = click.option(
+    "--jobs", "-j", type=click.IntRange(1), metavar="N", help="Worker processes. By default one a core."
+)
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
+timeout = click.option(
+    "--timeout", default=MAX_SECONDS, show_default=True, metavar="SECONDS", help="The limit for one photo."
+)
+force = click.option("--force", is_flag=True, help="Replace an output file that exists.")
+
+
+def model_output(default: str) -> Any:
+    return click.option(
+        "--output", "-o", type=FILE, default=default, show_default=True, metavar="FILE", help="The model to write."
+    )

@@ -1,0 +1,63 @@
+"""An evaluation as a table, as JSON and as a picture."""
+
+import json
+from dataclasses import asdict
+from typing import TextIO
+
+import numpy as np
+
+from lightforensics.errors import DataError
+from lightforensics.evaluation import Estimate, Evaluation
+from lightforensics.output import charts
+from lightforensics.output.charts import Axis, line_chart
+from lightforensics.output.table import console_for, plain_table
+from lightforensics.output.wording import visible
+
+
+def as_json(evaluation: Evaluation) -> str:
+    groups = {name: asdict(figures) for name, figures in evaluation.groups.items()}
+    facts = {"failed": len(evaluation.failed), "overall": asdict(evaluation.overall), "groups": groups}
+    return json.dumps(asdict(evaluation.terms) | facts)
+
+
+def describe(stream: TextIO, evaluation: Evaluation) -> None:
+    def shown(estimate: Estimate | None, style: str) -> str:
+        return f"{estimate.value:{style}}\n{estimate.low:{style}}–{estimate.high:{style}}" if estimate else "-"
+
+    table = plain_table("Group", "Authentic\nSpliced", "Assessed", "Detected", "False\nalarms", "AUC", "Cllr")
+    for name, figures in [("all", evaluation.overall), *evaluation.groups.items()]:
+        table.add_row(
+            visible(name),
+            f"{figures.authentic}\n{figures.spliced}",
+            shown(figures.assessed, ".0%"),
+            shown(figures.detected, ".0%"),
+            shown(figures.false_alarms, ".1%"),
+            shown(figures.auc, ".2f"),
+            "-" if figures.cllr is None else f"{figures.cllr:.2f}",
+        )
+    console, terms = console_for(stream), evaluation.terms
+    console.print(
+        f"Method {terms.method}, model {terms.model[:12]}, set for {terms.settings.false_alarm_rate:.1%} false alarms\n"
+    )
+    console.print(table)
+    console.print("\nUnder each figure is its 95% interval. AUC: 0.5 is chance, 1 is perfect.")
+    console.print("Cllr: 0 is perfect, 1 is no information, above 1 is misleading.")
+
+
+def picture(evaluation: Evaluation) -> bytes:
+    if not evaluation.overall.auc:
+        raise DataError("the plots need both authentic and spliced photos")
+    shares, ratios = np.arange(0, 101, 20), np.arange(-3, 4)
+    roc = line_chart(
+        "ROC",
+        Axis("authentic photos flagged, per cent", shares),
+        Axis("splices flagged, per cent", shares),
+        {"": np.column_stack([shares, shares]), f"AUC {evaluation.overall.auc.value:.2f}": 100 * evaluation.roc()},
+    )
+    reliability = line_chart(
+        "Calibration (the diagonal is perfect)",
+        Axis("stated log10 likelihood ratio", ratios),
+        Axis("observed log10 likelihood ratio", ratios),
+        {"": np.column_stack([ratios, ratios]), f"Cllr {evaluation.overall.cllr:.2f}": evaluation.reliability()},
+    )
+    return charts.encoded(charts.side_by_side([roc, reliability]), "PNG")
