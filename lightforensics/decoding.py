@@ -69,7 +69,7 @@ def _open(data: bytes, name: str) -> Image.Image:
     most = MAX_DECODED_BYTES // _BYTES_A_PIXEL.get(image.format or "", 4)
     if pixels > most:
         raise PhotoError(f"the picture has {pixels / 1e6:.0f} MP; {image.format} is limited to {most // 10**6} MP")
-    if image.format in _DRAFTABLE and data.find(b"\xff\xd9", file.tell()) < 0:
+    if image.format in _DRAFTABLE and data.rfind(b"\xff\xd9", file.tell()) < 0:
         raise PhotoError("the file is cut short: the picture's end marker is missing")
     if image.format == "TIFF":
         tags = image.getexif()

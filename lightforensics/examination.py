@@ -76,7 +76,8 @@ def _obstacle(faces: list[Face], measured: dict[int, Measured], terms: Terms) ->
     if len(faces) == 1:
         return "only one face was found, and it takes two to compare: if there is another, mark it with --face"
     if len(measured) < 2:
-        return f"{'only one' if measured else 'none'} of the {len(faces)} faces can be measured, and it takes two to compare"
+        usable = "only one" if measured else "none"
+        return f"{usable} of the {len(faces)} faces can be measured, and it takes two to compare"
     if not any(stacked(list(measured.values()), kind) for kind in kinds):
         return str(next(iter(measured.values()))[kinds[0]].summary["reason"])
     return None

@@ -104,6 +104,7 @@ class Model:
 
     @classmethod
     def from_bytes(cls, data: bytes, *, trusted: bool = False) -> Self:
+        header = None
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 header = _header(archive)
@@ -118,7 +119,7 @@ class Model:
         except ModelError:
             raise
         except Exception as failure:  # whatever the damage trips: zip, JSON, numpy or OpenCV
-            if _SIGNATURE.encode() not in data[:200]:
+            if header is None and _SIGNATURE.encode() not in data[:200]:  # a cut file still starts with its header
                 raise ModelError("this is not a lightforensics model") from failure
             raise ModelError("the file is damaged: copy it again, or make it again") from failure
         vars(model)["data"] = data  # the hash is of the file as it is, not as this release would write it

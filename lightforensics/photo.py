@@ -25,7 +25,7 @@ _TONED = 6.0  # 8-bit levels: in a black-and-white or toned photo, brightness pr
 def encoded(source: Source, name: str = "") -> tuple[Encoded, bytes | None]:
     """The picture in `source`, and its file's bytes if it has any."""
     if isinstance(source, str | os.PathLike):
-        source, name = read_file(source, MAX_FILE_BYTES, PhotoError), name or os.fspath(source)
+        source, name = read_file(source, MAX_FILE_BYTES, PhotoError), name or str(source)
     if isinstance(source, np.ndarray):
         if source.dtype != np.uint8 or not source.size or source.ndim < 2 or source.shape[2:] not in ((), (3,), (4,)):
             raise PhotoError(f"an array must be uint8 grey, RGB or RGBA, not {source.dtype} of shape {source.shape}")

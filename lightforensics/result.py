@@ -94,7 +94,7 @@ class Result:
             "region": chosen["region"] and tuple(chosen["region"]),
         }
         settings = Settings(**chosen | boxes | {"ignore_faces": tuple(chosen["ignore_faces"])})
-        parts = {
+        parts: dict[str, Any] = {
             "terms": Terms(record["method"], record["model"], record["threshold"], settings, record["version"]),
             "faces": tuple(FaceResult(**face | {"box": tuple(face["box"])}) for face in record["faces"]),
             "pairs": tuple(Pair(**pair | {"faces": tuple(pair["faces"])}) for pair in record["pairs"]),

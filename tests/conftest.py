@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sysconfig
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,9 @@ import lightforensics
 from lightforensics import srgb
 from lightforensics.faces.head import COLUMNS, ROWS, head, normals_of
 from lightforensics.faces.skin import Skin
+
+with np.printoptions(), warnings.catch_warnings(action="ignore"):
+    import colour  # noqa: F401 (its first import changes how numpy prints, which the doctests would see)
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "sample_images"

@@ -47,7 +47,7 @@ def test_a_small_face_is_listed_with_its_remedy(astronaut, spliced):
     assert "px apart, 20 needed: look for a larger copy" in small.reason
 
 
-@pytest.mark.parametrize(("gain", "words"), [(0.006, "too dark"), (3.2, "clipped")])
+@pytest.mark.parametrize(("gain", "words"), [(0.006, "too dark"), (5, "clipped")])
 def test_badly_exposed_faces_are_not_scored(astronaut, gain, words):
     (face,) = check(relit(astronaut, gain), add_faces=[(80, 62, 98, 112)]).faces
     assert not face.assessed

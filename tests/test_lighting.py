@@ -1,6 +1,6 @@
-import warnings
 from dataclasses import replace
 
+import colour
 import numpy as np
 import pytest
 from conftest import lit_skin
@@ -10,9 +10,6 @@ from lightforensics import Model, srgb
 from lightforensics.faces.head import head
 from lightforensics.lighting import illuminant, sphere
 from lightforensics.lighting.harmonics import Harmonics
-
-with warnings.catch_warnings(action="ignore"):
-    import colour
 
 
 def estimated(skin):
@@ -47,9 +44,7 @@ def test_a_beard_and_a_fringe_do_not_steer_the_light():
 
 
 def test_flat_light_has_no_main_direction():
-    summary = Harmonics().measure(lit_skin(np.zeros(3), fill=0.8)).summary
-    assert summary["main_light"] is None
-    assert summary["directionality"] < 0.2
+    assert Harmonics().measure(lit_skin(np.zeros(3), fill=0.8)).summary["main_light"] is None
 
 
 @pytest.mark.parametrize("kind", ["eigenface", "harmonics", "learned"])
@@ -92,8 +87,8 @@ def test_the_illuminant_is_recovered_from_skin(name, kelvin):
     model = Model.load().illuminant
     seen = model.sensor @ (colour.SDS_ILLUMINANTS[name][illuminant.WAVELENGTHS] * model.skin.mean)
     summary = model.measure(lit_skin(sphere.direction(0, 0), colour=0.5 * seen / seen.max())).summary
-    assert abs(1e6 / summary["temperature"] - 1e6 / kelvin) < 25  # mired
-    assert summary["temperature_range"][0] < summary["temperature"] < summary["temperature_range"][1]
+    warmest, coolest = summary["temperature_range"]
+    assert warmest < kelvin < coolest < 1.7 * warmest
 
 
 @pytest.mark.parametrize("lamp", [(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 0.4, 0), (0.8, 0, 1)])

@@ -155,7 +155,8 @@ def test_the_pages_in_a_browser_at_phone_width(tmp_path):
         def log_request(self, *_):
             requested.append(self.path[1:])
 
-    quiet = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
+    quiet = "headless disable-gpu disable-quic no-first-run"
+    quiet += " disable-background-networking disable-component-update disable-sync"
     flags = [f"--{flag}" for flag in quiet.split() + ["no-sandbox"] * (os.geteuid() == 0)]
     flags += [
         f"--user-data-dir={tmp_path / 'profile'}",

@@ -9,7 +9,7 @@ from lightforensics import shipped
 from lightforensics.faces.head import COLUMNS, ROWS, SPACING, Head, coarse, head, mirror_order, normals_of
 from lightforensics.faces.skin import sample_skin
 from lightforensics.lighting.harmonics import fit_light
-from lightforensics.lighting.main_light import lamp_responses
+from lightforensics.lighting.main_light import even_response, lamp_responses
 from training import yale
 from training.data import MIRRORED, LabelledPhoto, labelled_photos, recipe_parser
 from training.morphable import TOP, Morphable, spread_directions
@@ -116,7 +116,7 @@ def with_learned_albedo(model: Head, photos: list[LabelledPhoto]) -> Head:
 
 def with_measured_albedo(model: Head, shots: list[yale.Shot]) -> Head:
     """Where the Yale crops reach, mix in the albedo under their known lights: there light can't pass for albedo."""
-    responses, even = lamp_responses()
+    responses, even = lamp_responses(), even_response()
     lit = np.array(
         [responses[:, (model.lamps @ (shot.light @ shot.skin.rotation)).argmax()] + 0.1 * even for shot in shots]
     )

@@ -22,7 +22,9 @@ from training.rendering import rendered, shape_of
 from training.skins import Skins, photographed
 
 EVEN = 24  # features that a mirror keeps
+FEATURES = EVEN + ODD
 CODE = 128  # numbers that describe half a face
+NOISE_RANGE = 2.0  # of its log, either way
 MAX_FACES = 4  # from one scene in one batch
 
 
@@ -43,14 +45,15 @@ class LightNetwork(nn.Module):
             nn.Linear(4 * width * (ROWS // 16) * (HALF // 16), CODE),
             nn.ReLU(),
         )
-        self.head = nn.Sequential(nn.Linear(2 * CODE, 192), nn.ReLU(), nn.Linear(192, 1 + EVEN + ODD))
+        self.head = nn.Sequential(nn.Linear(2 * CODE, 192), nn.ReLU(), nn.Linear(192, 1 + 2 * FEATURES))
 
     def forward(self, planes: torch.Tensor) -> torch.Tensor:
         """(2 faces, CHANNELS, ROWS, HALF) to (faces, 1 + EVEN + ODD), in the order that `Network` reads."""
         both = self.trunk(planes).reshape(-1, 2 * CODE)
         left, right = self.head(both), self.head(torch.cat([both[:, CODE:], both[:, :CODE]], 1))
         even, odd = left + right, left - right
-        return torch.cat([0.5 * even[:, :1], 2 * even[:, 1 : 1 + EVEN], 2 * odd[:, 1 + EVEN :]], 1)
+        log_noise = NOISE_RANGE * torch.tanh(0.15 * (even[:, :1] + 0.5 * even[:, 1 + FEATURES :]))
+        return torch.cat([log_noise, 0.6 * even[:, 1 : 1 + EVEN], 0.6 * odd[:, 1 + EVEN : 1 + FEATURES]], 1)
 
 
 class PairScore(nn.Module):
@@ -61,21 +64,19 @@ class PairScore(nn.Module):
         self.log_spread = nn.Parameter(torch.cat([torch.linspace(1.5, -1, EVEN), torch.linspace(1.5, -1, ODD)]))
         self.slope, self.bias = nn.Parameter(torch.tensor(0.4)), nn.Parameter(torch.tensor(0.0))
 
-    @staticmethod
-    def _ratio(first: torch.Tensor, second: torch.Tensor, noise: torch.Tensor, spread: torch.Tensor) -> torch.Tensor:
-        def log_t(offset: torch.Tensor, variance: torch.Tensor) -> torch.Tensor:
-            squared = (offset**2 / variance).sum(-1)
-            return -0.5 * (variance.log().sum(-1) + (FREEDOM + offset.shape[-1]) * torch.log1p(squared / FREEDOM))
+    def forward(self, output: torch.Tensor, company: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        """Each face against each row of `company` (sets, faces), as it is and mirrored: twice (faces, sets)."""
+        noise, features, spread = output[:, :FEATURES].exp(), output[:, FEATURES:], self.log_spread.exp()
+        precision = 1 / spread + company @ (1 / noise)
+        expected, variance = company @ (features / noise) / precision, noise[:, None] + 1 / precision
+        volume = variance.log().sum(-1) - (spread + noise).log().sum(-1)[:, None]
 
-        shrink = spread / (spread + noise)
-        together = log_t(first[:, None] - shrink * second, noise[:, None] + shrink * noise)
-        return together - log_t(first, spread + noise)[:, None]
+        def ratio(x: torch.Tensor) -> torch.Tensor:
+            near, alone = ((x[:, None] - expected) ** 2 / variance).sum(-1), (x**2 / (spread + noise)).sum(-1)[:, None]
+            return -0.5 * (volume + (FREEDOM + FEATURES) * ((FREEDOM + near) / (FREEDOM + alone)).log())
 
-    def forward(self, output: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        """As the faces are, and with the first of each pair mirrored."""
-        noise, features, spread = output[:, :1].clamp(-3, 3).exp(), output[:, 1:], self.log_spread.exp()
         mirrored = torch.cat([features[:, :EVEN], -features[:, EVEN:]], 1)
-        return tuple(self.slope * self._ratio(x, features, noise, spread) + self.bias for x in (features, mirrored))
+        return tuple(self.slope * ratio(x) + self.bias for x in (features, mirrored))
 
 
 def planes_of(skins: list[Skin]) -> torch.Tensor:
@@ -112,29 +113,32 @@ def batches(args: Namespace, rng: np.random.Generator) -> Iterator[tuple[list[Sk
 
 
 def loss(
-    scores: tuple[torch.Tensor, ...], skins: list[Skin], scene: np.ndarray, family: np.ndarray, hard: float
+    score: PairScore, output: torch.Tensor, skins: list[Skin], scene: np.ndarray, family: np.ndarray, hard: float
 ) -> torch.Tensor:
-    plain, mirror = scores
+    """Entry (i, j) puts face i in the place of face j, among the rest of j's scene, as a splice would."""
     together, twins, real = scene[:, None] == scene, family[:, None] == family, family >= 0
-    same = together & ~np.eye(len(scene), dtype=bool)
+    same = np.eye(len(scene), dtype=bool)
+    plain, mirror = score(output, torch.from_numpy(together & ~same).float())
     apart = ~twins & (real[:, None] == real)
-    # The donors that a careful forger would pick: those whose shading looks most alike.
+    # The donors that a careful forger would pick: those whose shading looks most like the replaced face's.
     shading = np.log(np.array([skin.shading for skin in skins]) + 0.1)
     squared = (shading**2).sum(1)
     unlike = np.where(apart, squared[:, None] + squared - 2 * shading @ shading.T, np.inf)
-    alike = apart & (unlike <= np.sort(unlike, 1)[:, 4:5]) & real | twins & ~together
+    alike = apart & (unlike <= np.sort(unlike, 0)[3]) & real | twins & ~together
 
-    def cost(score: torch.Tensor, pairs: np.ndarray) -> torch.Tensor:
-        return functional.softplus(score[torch.from_numpy(pairs)]).mean()
+    def cost(ratios: torch.Tensor, pairs: np.ndarray) -> torch.Tensor:
+        return functional.softplus(ratios[torch.from_numpy(pairs)]).mean()
 
-    return cost(-plain, same) + (0.8 - hard) * cost(plain, apart) + hard * cost(plain, alike) + 0.2 * cost(mirror, same)
+    wrong = (0.8 - hard) * cost(plain, apart) + hard * cost(plain, alike) + 0.2 * cost(mirror, same)
+    # The last term keeps a typical face's noise at 1, which the ratio alone leaves free.
+    return cost(-plain, same) + wrong + 0.3 * (output[:, :FEATURES].mean(0) ** 2).mean()
 
 
 @torch.no_grad()
 def validate(network: nn.Module, score: PairScore, faces: Skins) -> str:
     """The AUC over pairs of validation faces, with each photo counting alike."""
     planes = planes_of([faces[index] for index in range(len(faces))])
-    plain, mirror = (matrix.numpy() for matrix in score(network.eval()(planes)))
+    plain, mirror = (matrix.numpy() for matrix in score(network.eval()(planes), torch.eye(len(faces))))
     scene = np.array(faces.records["scene"])
     together = scene[:, None] == scene
     same = together & ~np.eye(len(scene), dtype=bool)
@@ -173,7 +177,7 @@ def main() -> None:
         range(1, args.steps + 1), batches(args, np.random.default_rng(args.seed)), strict=False
     ):
         planes = planes_of(skins)
-        cost = loss(score(network(planes)), skins, scene, family, args.hard)
+        cost = loss(score, network(planes), skins, scene, family, args.hard)
         optimiser.zero_grad()
         cost.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
@@ -183,7 +187,8 @@ def main() -> None:
         mean += (cost.item() - mean) / min(step, 100)
         if step % (args.steps // 8) == 0 or step == args.steps:
             print(
-                f"step {step}, {time.monotonic() - started:.0f} s: loss {mean:.3f}; {validate(average, score, validation)}",
+                f"step {step}, {time.monotonic() - started:.0f} s: loss {mean:.3f};",
+                f"{validate(average, score, validation)}",
                 flush=True,
             )
             graph = np.frombuffer(exported(average.module, planes[:2].contiguous(), {}), np.uint8)

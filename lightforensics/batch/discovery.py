@@ -43,8 +43,8 @@ class Found:
 def discover(paths: Iterable[StrPath], selection: Selection | None = None) -> Found:
     """A file that is named is always tried. In a folder, one needs an image's extension or an image's content."""
     found, seen = Found(), set()
-    for path in map(os.fspath, paths):
-        for item in _walk(path, selection or Selection()):
+    for path in paths:
+        for item in _walk(os.fspath(path), selection or Selection()):
             if (key := str(Path(item.path).absolute())) not in seen:
                 seen.add(key)
                 if isinstance(item, Input):

@@ -31,7 +31,7 @@ class Journal:
             self._places = {}
 
     def resume(self, inputs: list[Input], terms: Terms, complete: Callable[[Result], bool]) -> None:
-        """Keep every record that still holds: not a torn one, an error, that of a changed file, or one not `complete`."""
+        """Drop a torn record and, among `inputs`, errors, changed files and results that aren't `complete`."""
         wanted = {item.path for item in inputs}
         with writing_to(self.path), self.path.open("ab+") as file:
             file.seek(0)

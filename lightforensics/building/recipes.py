@@ -31,7 +31,8 @@ EIGENFACES = 64  # fewer lose evidence on the validation photos, and more add no
 MIN_FACES = 10
 MIN_PHOTOS = 60  # with fewer than 46, no threshold can promise the default false-alarm rate
 MAX_PHOTOS = 3000  # their faces are held in memory, 0.1 MB each
-_MIN_SWING = 0.3  # the spread of log shading's slope across or up the face; people under one lamp stay below it
+# The spread of log shading's slope across the face, or up it. Different people under one lamp reach half of this.
+_MIN_SWING = (0.2, 0.7)
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def eigenface_basis(shadings: np.ndarray) -> Basis:
     slopes = np.linalg.pinv(
         np.column_stack([coarse(normals_of(head().surface))[head().skin], np.ones(shadings.shape[1])])
     )
-    if (shadings @ slopes[:2].T).std(0).max() < _MIN_SWING:
+    if ((shadings @ slopes[:2].T).std(0) < _MIN_SWING).all():
         raise DataError("the lighting hardly varies across these faces: add images lit from the sides, above and below")
     return Basis.fit(np.vstack([shadings, shadings[:, mirror_order()]]), EIGENFACES)
 
@@ -105,7 +106,8 @@ def authentic_skins(images: Images, jobs: int | None, progress: Progress | None)
                 images.skipped.append(Skipped(name, "a copy of another photo"))
     if len(photos) < MIN_PHOTOS:
         raise DataError(
-            f"{len(photos)} photos have two or more usable faces, and at least {MIN_PHOTOS} are needed{images.why_skipped()}"
+            f"{len(photos)} photos have two or more usable faces, and at least {MIN_PHOTOS} are needed"
+            + images.why_skipped()
         )
     return list(photos.values())
 

@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
 def read_spectra(path: StrPath) -> tuple[np.ndarray, list[str]]:
-    """A table with wavelengths in nm down its first column and one spectrum in each other, at WAVELENGTHS; and names."""
+    """The spectra of a table, at WAVELENGTHS, and their names. Its first column is nm; each other is one."""
     rows = read_rows(path, _is_data, "wavelengths in nm down the first column, and one spectrum in each other column")
     first = next(index for index, (_, cells) in enumerate(rows) if _is_data(cells))
     last = max(index for index, (_, cells) in enumerate(rows) if _is_data(cells))

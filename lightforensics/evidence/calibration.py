@@ -41,7 +41,7 @@ class Calibration:
     @property
     def cap(self) -> float:
         """n authentic photos can't show that anything is rarer among them than 1 in n (Vergeer et al. 2016)."""
-        return round(math.log10(len(self.authentic)), DIGITS)
+        return math.ceil(math.log10(len(self.authentic)) * 10**DIGITS) / 10**DIGITS
 
     def bounded(self, natural_log: float) -> float:
         """As the record gives it."""

@@ -46,8 +46,8 @@ class Metric:
 
         The first is for "lit in its own way", the second for "lit as the others are, but flipped".
         """
-        points, flipped, noise = self._points(features), self._points(mirrored), noise[:, None]
-        precision = 1 / self.spread + (1 / noise).sum() - 1 / noise
+        points, flipped, noise = self._points(features), self._points(mirrored), noise.reshape(len(noise), -1)
+        precision = 1 / self.spread + (1 / noise).sum(0) - 1 / noise
         expected = ((points / noise).sum(0) - points / noise) / precision
         own, other_way = (
             _log_t(x - expected, 1 / precision + noise) - _log_t(x, self.spread + noise) for x in (points, flipped)
@@ -58,6 +58,7 @@ class Metric:
         """(n, n), scaled so that two faces of one photo average 1. Axes count by how well they tell photos apart."""
         telling = self.spread / (1 + self.spread)
         points = self._points(features) * np.sqrt(telling / telling.sum())
+        noise = noise.reshape(len(noise), -1).mean(1)
         lengths = (points**2).sum(1)
         return np.maximum(lengths[:, None] + lengths - 2 * points @ points.T, 0) / (noise[:, None] + noise)
 

@@ -47,8 +47,8 @@ class Pose:
     @property
     def angles(self) -> tuple[float, float, float]:
         """Yaw (nose to the image's right), pitch (up) and roll (clockwise), in degrees."""
-        across, view = self.rotation[:, 0], self.rotation[2]
-        yaw, pitch, roll = np.arctan2(-view[0], view[2]), -np.arcsin(view[1]), np.arctan2(-across[1], across[0])
+        up, view = self.rotation[:, 1], self.rotation[2]
+        yaw, pitch, roll = np.arctan2(-view[0], view[2]), -np.arcsin(view[1]), np.arctan2(up[0], up[1])
         return float(np.degrees(yaw)), float(np.degrees(pitch)), float(np.degrees(roll))
 
 

@@ -70,5 +70,5 @@ def sample_skin(pixels: np.ndarray, landmarks: np.ndarray, pose: Pose, *, colour
     inside = (x >= -0.5) & (x <= pixels.shape[1] - 0.5) & (y >= -0.5) & (y <= pixels.shape[0] - 0.5)
     patch, places = reduce_around(pixels, points.reshape(-1, 2), SPACING * pose.scale / 1.25, srgb.LINEAR)
     places = places.reshape(points.shape).astype(np.float32)
-    texture = cv2.remap(patch, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    texture = cv2.remap(patch, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return Skin.seen(texture, normals_of(surface), pose.rotation, inside & model.face, coloured)

@@ -8,7 +8,7 @@ from lightforensics.faces.head import coarse, head
 from lightforensics.faces.skin import Skin
 from lightforensics.lighting import sphere
 from lightforensics.lighting.estimate import Lighting, rounded
-from lightforensics.lighting.main_light import main_light
+from lightforensics.lighting.main_light import even_response, main_light
 
 _ROUNDS = 4
 _OUTLIER = 2.0  # in median misfits: a point this far off counts half
@@ -17,8 +17,10 @@ _INDEPENDENT_POINTS = 30
 # The spread of each coefficient around even light. A face shows half the sphere, so the fit needs this prior.
 _PRIOR = np.array([3.0, 1, 1, 1, 0.7, 0.7, 0.7, 0.7, 0.7])
 _EVEN = np.eye(9)[0] * 2 / np.sqrt(np.pi)  # even light that gives a brightness of 1
-FLAT = 0.3  # below this directionality there is no main light to speak of
-_MIRROR = np.array([1, 1, 1, -1, -1, 1, 1, -1, 1, -1, 1, 1, -1, 1, 1, 1])  # the features that are odd in x
+_LOG_FLOOR = 0.1  # of the mean brightness
+_RIDGE = 3e-4
+_ODD = np.array([1, 1, 1, -1, -1, 1, 1, -1, 1])  # the harmonics that change sign in a mirror
+_MIRROR = np.r_[_ODD, -1, 1, 1, -1, 1, 1, 1, _ODD, 1, _ODD[:4], _ODD[:4]]  # and so the features
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,20 @@ def fit_light(skin: Skin) -> Fit:
     return Fit(coefficients / np.pi, shading, weights)
 
 
+def _log_features(skin: Skin, weights: np.ndarray) -> np.ndarray:
+    """The same fit in logs, where shadows count as much as highlights and a camera's contrast is only a factor.
+
+    Nine harmonics of brightness and the depth of the hollows' shade, then four each of the red and the blue share.
+    """
+    model = head()
+    design = np.column_stack([sphere.harmonics(coarse(skin.normals)[model.skin]), np.log(even_response())])
+    red, green, blue = np.log(skin.colours / skin.mean_colour + _LOG_FLOOR).T
+    seen = np.column_stack([np.log(skin.shading / model.albedo + _LOG_FLOOR), red - green, blue - green])
+    weighted = design.T * weights
+    fitted = np.linalg.solve(weighted @ design + _RIDGE * np.eye(10), weighted @ seen)
+    return np.r_[fitted[:, 0], fitted[:4, 1], fitted[:4, 2]]
+
+
 @dataclass(frozen=True)
 class Harmonics:
     def measure(self, skin: Skin) -> Lighting:
@@ -62,11 +78,10 @@ class Harmonics:
         summary = {
             "coefficients": rounded(fit.coefficients),
             "directionality": round(main.directionality, 2),
-            "main_light": {name: round(x, 1) + 0 for name, x in angles.items()}
-            if main.directionality >= FLAT
-            else None,
+            "main_light": {name: round(x, 1) + 0 for name, x in angles.items()} if not main.flat else None,
         }
-        features = np.r_[fit.coefficients, main.direction * main.directionality, main.direction, main.directionality]
+        lamp = np.r_[main.direction * main.directionality, main.direction, main.directionality]
+        features = np.r_[fit.coefficients, lamp, _log_features(skin, fit.weights)]
         return Lighting(features, summary, features * _MIRROR)
 
     def compare(self, lightings: list[Lighting]) -> dict[str, np.ndarray]:

@@ -19,8 +19,10 @@ WAVELENGTHS = np.arange(400, 701, 10)  # nm
 _RATIOS = np.array([[1.0, -1, 0], [0, -1, 1]])  # logs of RGB to tint: the log ratios of red and of blue to green
 _TINT_ERROR = 0.03  # what a camera's rendering adds to a tint
 _FLOOR = 0.02  # of the mean channel, so that a strongly coloured lamp doesn't take a log to infinity
-_FREEDOM = 4  # of the daylight prior, a Student t: heavy tails leave room for lamps
-_ROUNDS = 6
+_FREEDOM = 1  # of the daylight prior, a Student t: heavy tails leave room for lamps
+_ROUNDS = 12
+_SETTLED = 0.03  # standard deviations
+_LAMP_DOUBT = 0.4  # far from daylight the basis has a lamp's spectrum wrong; this makes room for tungsten
 _OFF_LOCUS = 0.025  # in CIE 1960 uv: further than this from a black body, light has no colour temperature
 
 
@@ -83,11 +85,17 @@ class Illuminant:
             covariance = np.linalg.inv(slopes.T @ slopes / _TINT_ERROR**2 + np.diag(prior))
             step = covariance @ (slopes.T @ (tint - predicted) / _TINT_ERROR**2 - prior * guess)
             guess += step / max(1, np.linalg.norm(slopes @ step) / 0.6)  # the log bends: take short steps
+            if step @ step < _SETTLED**2:
+                break
         weights = guess * spreads
         light, skin = self.daylight.reconstruct(weights[:count]), self.skin.reconstruct(weights[count:])
         own, slopes = self._linearised(light, self.daylight.components * spreads[:count, None])
         unexplained = tint - tint_of(self.sensor @ (light * skin))  # where daylight can't reach a lamp's colour
-        return Recovery(weights[:count], own + unexplained, slopes @ covariance[:count, :count] @ slopes.T)
+        found = own + unexplained
+        mismatch = _LAMP_DOUBT * np.linalg.norm(found) * found
+        return Recovery(
+            weights[:count], found, slopes @ covariance[:count, :count] @ slopes.T + np.outer(mismatch, mismatch)
+        )
 
     def _linearised(self, spectrum: np.ndarray, changes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The tint of `spectrum`, and its slope (2, k) along each of `changes` (k, wavelengths)."""

@@ -44,9 +44,10 @@ class Network:
             np.ascontiguousarray(halves(skin).transpose(0, 3, 1, 2)).reshape(2, CHANNELS, ROWS, HALF)
         )
         output = self._network.forward().ravel().astype(float)
-        noise = float(np.exp(output[0]))
-        features = output[1:]
-        return Lighting(features, {"noise": round(noise, 2)}, np.r_[features[:-ODD], -features[-ODD:]], noise)
+        k = 1 if len(output) == 41 else 40
+        noise, features = np.exp(output[:k]), output[k:]
+        mirrored = np.r_[features[:-ODD], -features[-ODD:]]
+        return Lighting(features, {"noise": round(float(noise.mean()), 2)}, mirrored, noise)
 
     def compare(self, lightings: list[Lighting]) -> dict[str, np.ndarray]:
         return {}

@@ -19,6 +19,8 @@ _SHADOW_FLOOR = 0.03
 _CONTRAST_PRIOR = 0.03  # how firmly the camera's contrast is held to 1
 _FRONT_PRIOR = 2.5  # the concentration of main lights around the camera
 _INDEPENDENT_POINTS = 20  # neighbouring skin points err together; a face is worth about this many
+_MIN_DIRECTIONALITY = 0.3
+_MAX_UNCERTAINTY = 35.0  # degrees: a wider cone doesn't tell left from right
 _LEAST_UNCERTAINTY = 7.0  # degrees, since no face has the model's shape
 
 
@@ -28,20 +30,33 @@ class MainLight:
     uncertainty: float  # degrees, root mean square
     directionality: float  # the lamp's share of the light on a surface that faces it, 0 to 1
 
+    @property
+    def flat(self) -> bool:
+        """There is no main light to speak of."""
+        return self.directionality < _MIN_DIRECTIONALITY or self.uncertainty > _MAX_UNCERTAINTY
 
-def lamp_responses() -> tuple[np.ndarray, np.ndarray]:
-    """The mean head's skin points under each lamp alone (points, lamps), and under even light (points,)."""
-    model = head()
-    cosines = np.maximum(coarse(normals_of(model.surface))[model.skin] @ model.lamps.T, 0)
-    return cosines**FALLOFF * model.unshadowed, 4 * (cosines * model.unshadowed).mean(1)
+
+def _cosines() -> np.ndarray:
+    return np.maximum(coarse(normals_of(head().surface))[head().skin] @ head().lamps.T, 0)
+
+
+def lamp_responses() -> np.ndarray:
+    """The mean head's skin points under each lamp alone, (points, lamps)."""
+    return _cosines() ** FALLOFF * head().unshadowed
+
+
+@cache
+def even_response() -> np.ndarray:
+    """The same under even light, (points,): 1 in the open and less in hollows."""
+    return 4 * (_cosines() * head().unshadowed).mean(1)
 
 
 @cache
 def _candidates() -> tuple[np.ndarray, ...]:
     """Lamps, their responses, even light's, and the log shading of every lamp with every fill, and its square."""
-    model, (responses, even) = head(), lamp_responses()
+    model = head()
     front = model.lamps[:, 2] > _BEHIND
-    responses, even = responses[:, front] * model.albedo[:, None], even * model.albedo
+    responses, even = lamp_responses()[:, front] * model.albedo[:, None], even_response() * model.albedo
     shadings = np.hstack([responses + fill * even[:, None] for fill in _FILLS])
     logs = np.log(shadings / shadings.mean(0) + _SHADOW_FLOOR)
     return model.lamps[front], responses, even, logs, logs**2

@@ -50,7 +50,7 @@ def marked(examination: Examination) -> Image.Image:
     for face in result.faces:
         (left, top), (right, _) = corners[face.id]
         text_size = int(np.clip((right - left) / 4, 12, 20))
-        note = " lit differently" if face.flagged and not paired else ""
+        note = ": lit differently" if face.flagged and not paired else ""
         _tag(
             draw,
             image,

@@ -51,7 +51,8 @@ def describe(console: Console, result: Result, *, brief: bool) -> None:
     if result.assessed:
         rate = 100 * result.terms.settings.false_alarm_rate
         notes.append(
-            f"A ratio above {wording.times(result.terms.threshold)} for a splice is flagged, as up to {rate:g}% of authentic photos are."
+            f"A ratio above {wording.times(result.terms.threshold)} for a splice is flagged, "
+            f"as up to {rate:g}% of authentic photos are."
         )
         notes.append(wording.INCONSISTENT_CAVEAT if result.flagged else wording.CONSISTENT_CAVEAT)
     for index, note in enumerate(notes):

@@ -58,7 +58,7 @@ def headline(result: Result) -> str:
         return result.reason or ""
     assessed = [face.id for face in result.faces if face.assessed]
     question, flagged = result.terms.settings.question, result.flagged
-    others = [number for number in assessed if number not in (flagged or [question])]
+    others = [number for number in assessed if number not in (flagged or [question or 0])]
     if not flagged:
         between = f"{faces([question])} and {faces(others)}" if question else faces(assessed)
         found = f"no {'clear ' * ((result.log10_lr or 0) > 0)}lighting difference between {between}"
@@ -130,7 +130,8 @@ def colour(summary: dict[str, Any]) -> str:
     kelvin = summary["temperature"]
     if kelvin is None:
         return "strongly tinted"
-    return f"{'warm' if kelvin < 5500 else 'cool' if kelvin > 8000 else 'neutral'}, {round(kelvin, -2):,} K"
+    kelvin = round(kelvin, -2)
+    return f"{'warm' if kelvin < 5200 else 'cool' if kelvin > 8500 else 'neutral'}, {kelvin:,} K"
 
 
 def choices(result: Result) -> list[str]:
@@ -152,6 +153,7 @@ def summary(tally: Tally) -> str:
     count, expected = tally.verdicts, tally.expected
     chance = f"about {expected:,.0f}" if expected >= 1 else "fewer than 1"
     return (
-        f"{count['inconsistent']:,} flagged; {chance} expected if none were spliced. {count['consistent']:,} consistent, "
+        f"{count['inconsistent']:,} flagged; {chance} expected if none were spliced. "
+        f"{count['consistent']:,} consistent, "
         f"{count['not_assessable']:,} not assessable, {count['error']:,} failed, {tally.skipped:,} skipped."
     )

@@ -1,0 +1,50 @@
+"""Run `evaluate` on the benchmark suites, print the tables of docs/accuracy.md, and write models/accuracy.json."""
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from lightforensics import evaluate, shipped
+from lightforensics.evaluation import Estimate
+from lightforensics.settings import METHODS, Settings
+
+IN_REPORTS = ("pasted", "light-matched", "real-splices")
+
+
+def cell(estimate: Estimate | None, style: str) -> str:
+    return format(estimate.value, style) if estimate else ""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", type=Path, help="a folder of suites, each with a labels.csv")
+    parser.add_argument("--methods", nargs="+", default=list(METHODS))
+    args = parser.parse_args()
+    recorded: dict[str, dict[str, dict[str, object]]] = {}
+    for method in args.methods:
+        print(
+            f"\n{method}\n\n| Suite | Photos | Assessed | AUC (95%) | Detected | False alarms | Cllr |\n{'|---' * 7}|"
+        )
+        for labels in sorted(args.suites.glob("*/labels.csv")):
+            evaluation, suite = evaluate(labels, settings=Settings(method)), labels.parent.name
+            for name, x in (
+                {f"{suite}: {g}": x for g, x in evaluation.groups.items()} or {suite: evaluation.overall}
+            ).items():
+                auc = f"{x.auc.value:.3f} ({x.auc.low:.2f}–{x.auc.high:.2f})" if x.auc else ""
+                rates = cell(x.assessed, ".1%"), auc, cell(x.detected, ".1%"), cell(x.false_alarms, ".1%")
+                print(
+                    "|",
+                    " | ".join([name, str(x.authentic + x.spliced), *rates, f"{x.cllr:.2f}" if x.cllr else ""]),
+                    "|",
+                    flush=True,
+                )
+            if suite in IN_REPORTS:
+                recorded.setdefault(evaluation.terms.model, {}).setdefault(method, {})[suite] = asdict(
+                    evaluation.overall
+                )
+    shipped.ACCURACY.write_text(json.dumps(recorded, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""On Extended Yale B: variance in six eigenfaces, the error of the light's direction, and same light against different."""
+
+import numpy as np
+from PIL import Image
+
+from lightforensics import Model
+from lightforensics.evaluation import Estimate
+from lightforensics.evidence.verdict import stacked
+from lightforensics.lighting import sphere
+from lightforensics.lighting.harmonics import fit_light
+from lightforensics.lighting.main_light import main_light
+from lightforensics.pca import Basis
+from training import yale
+from training.data import recipe_parser
+
+
+def main() -> None:
+    parser = recipe_parser(__doc__)
+    parser.add_argument("--split", default="test")
+    args = parser.parse_args()
+    crops = [Image.open(path) for path in sorted((args.data / "yale-b" / "train" / "yaleB01").glob("*.png"))]
+    for name, images in (("as stored", crops), ("at half size", [crop.reduce(2) for crop in crops])):
+        print(
+            f"yaleB01 {name}: {Basis.fit(np.array([np.ravel(x) for x in images], float), 6).explained[-1]:.1%} in six eigenfaces"
+        )
+    model = Model.load()
+    for linear in (True, False):
+        shots = list(yale.shots(args.data, args.split, linear=linear))
+        frontal = [shot for shot in shots if shot.light[2] > yale.FRONTAL]
+        errors = [
+            np.degrees(np.arccos(main_light(x.skin, fit_light(x.skin).weights).direction @ x.light)) for x in frontal
+        ]
+        print(
+            f"Values taken as {'linear' if linear else 'sRGB'}: median error {np.median(errors):.1f}° on {len(errors)} images"
+        )
+        people, faces = np.array([shot.person for shot in shots]), [model.measure(shot.skin) for shot in shots]
+        pairs, same = people[:, None] < people, sphere.angles_between(np.array([shot.light for shot in shots])) < 0.5
+        distances = {"D": model.estimators["harmonics"].compare([x["harmonics"] for x in faces])["harmonic_distance"]}
+        for kind in ("harmonics", "eigenface", "learned"):
+            features, _, noise = stacked(faces, kind)
+            distances[f"{kind} distance"] = model.metrics[kind].squared_distances(features, noise)
+        for name, matrix in distances.items():
+            print(
+                f"  same light against different, by {name}: AUC {Estimate.of_auc(matrix[pairs & ~same], matrix[pairs & same]).value:.3f}"
+            )
+
+
+if __name__ == "__main__":
+    main()
