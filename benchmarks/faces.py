@@ -17,7 +17,7 @@ JUDGED = [36, 39, 42, 45, 30, 48, 54]  # eye corners, nose tip and mouth corners
 
 
 def tone(pixels: np.ndarray, landmarks: np.ndarray) -> float:
-    """Stops by which the skin is darker than the whites of the eyes and the teeth: a rough guide that ignores exposure."""
+    """Stops by which the skin is darker than eyes and teeth: a rough guide that ignores exposure."""
     skin = sample_skin(pixels, landmarks, head().fit(landmarks))
     features = np.kron(~head().skin, np.ones((2, 2), bool)) & (skin.visible > 0.9)
     whitest = np.percentile(skin.texture[features][:, 2], 99) if features.any() else 1

@@ -32,9 +32,8 @@ def main() -> None:
             colours = np.array([camera @ light, recovered, mean_skin])
             errors.append(angles_between(colours / np.linalg.norm(colours, axis=1, keepdims=True))[0, 1:])
     for name, column in zip(("Linear model", "Assuming the mean skin"), np.transpose(errors), strict=True):
-        print(
-            f"{name}: median {np.median(column):.2f}°, mean {column.mean():.2f}°, 95th percentile {np.percentile(column, 95):.2f}°"
-        )
+        median, worst = np.percentile(column, [50, 95])
+        print(f"{name}: median {median:.2f}°, mean {column.mean():.2f}°, 95th percentile {worst:.2f}°")
 
 
 if __name__ == "__main__":

@@ -123,22 +123,19 @@ def others(groups: list[Path], cameras: list[Path], folder: Path) -> None:
     ):
         photo.save(path := folder / f"one{suffix}", **options)
         decoding = in_process(lambda path=path: np.asarray(Image.open(path)))
-        print(
-            f"12 MP {suffix}: API {in_process(lambda path=path: lightforensics.check(path)):.2f} s, decoding alone {decoding:.2f} s, command {timed(*CHECK, path):.2f} s"
-        )
+        api, command = in_process(lambda path=path: lightforensics.check(path)), timed(*CHECK, path)
+        print(f"12 MP {suffix}: API {api:.2f} s, command {command:.2f} s, full decoding alone {decoding:.2f} s")
     Image.fromarray(np.tile(sample.reduce(2), (5, 5, 1))).save(crowd := folder / "crowd.jpg", quality=92)
     count, seconds = len(lightforensics.check(crowd).faces), in_process(lambda: lightforensics.check(crowd))
-    print(
-        f"{count} faces: API {seconds:.2f} s, command {timed(*CHECK, crowd):.2f} s, with a report {timed(*CHECK, crowd, '--report', folder / 'r'):.2f} s"
-    )
+    plain, reported = timed(*CHECK, crowd), timed(*CHECK, crowd, "--report", folder / "r")
+    print(f"{count} faces: API {seconds:.2f} s, command {plain:.2f} s, with a report {reported:.2f} s")
     some = groups[:100]
     (labels := folder / "labels.csv").write_text(
         "path,label\n" + "".join(f"{path.absolute()},authentic\n" for path in some)
     )
     plain, reported = timed(*CHECK, *some), timed(*CHECK, *some, "--report", folder / "r", "--report-all")
-    print(
-        f"{len(some)} photos: check {plain:.1f} s, with every report {reported:.1f} s, evaluate {timed(*TOOL, 'evaluate', labels):.1f} s"
-    )
+    evaluating = timed(*TOOL, "evaluate", labels)
+    print(f"{len(some)} photos: check {plain:.1f} s, with every report {reported:.1f} s, evaluate {evaluating:.1f} s")
 
 
 def scaling(data: Path, folder: Path) -> None:

@@ -30,9 +30,7 @@ def main() -> None:
         between += [pair.light_angle for pair in result.pairs if pair.light_angle is not None]
         heads += len(people)
     print(f"{len(errors)} of {heads} heads gave a direction")
-    print(
-        f"Median angle between two heads' lights {np.median(between):.1f}°, and from the true light {np.median(errors):.1f}°"
-    )
+    print(f"Median angle between two heads' lights {np.median(between):.1f}°, from the truth {np.median(errors):.1f}°")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""On Extended Yale B: variance in six eigenfaces, the error of the light's direction, and same light against different."""
+"""On Extended Yale B: variance in six eigenfaces, the error of direction, and same light against different."""
 
 import numpy as np
 from PIL import Image
@@ -20,9 +20,8 @@ def main() -> None:
     args = parser.parse_args()
     crops = [Image.open(path) for path in sorted((args.data / "yale-b" / "train" / "yaleB01").glob("*.png"))]
     for name, images in (("as stored", crops), ("at half size", [crop.reduce(2) for crop in crops])):
-        print(
-            f"yaleB01 {name}: {Basis.fit(np.array([np.ravel(x) for x in images], float), 6).explained[-1]:.1%} in six eigenfaces"
-        )
+        basis = Basis.fit(np.array([np.ravel(image) for image in images], float), 6)
+        print(f"yaleB01 {name}: {basis.explained[-1]:.1%} in six eigenfaces")
     model = Model.load()
     for linear in (True, False):
         shots = list(yale.shots(args.data, args.split, linear=linear))
@@ -30,9 +29,7 @@ def main() -> None:
         errors = [
             np.degrees(np.arccos(main_light(x.skin, fit_light(x.skin).weights).direction @ x.light)) for x in frontal
         ]
-        print(
-            f"Values taken as {'linear' if linear else 'sRGB'}: median error {np.median(errors):.1f}° on {len(errors)} images"
-        )
+        print(f"As {'linear' if linear else 'sRGB'}: median error {np.median(errors):.1f}° on {len(errors)} images")
         people, faces = np.array([shot.person for shot in shots]), [model.measure(shot.skin) for shot in shots]
         pairs, same = people[:, None] < people, sphere.angles_between(np.array([shot.light for shot in shots])) < 0.5
         distances = {"D": model.estimators["harmonics"].compare([x["harmonics"] for x in faces])["harmonic_distance"]}
@@ -40,9 +37,8 @@ def main() -> None:
             features, _, noise = stacked(faces, kind)
             distances[f"{kind} distance"] = model.metrics[kind].squared_distances(features, noise)
         for name, matrix in distances.items():
-            print(
-                f"  same light against different, by {name}: AUC {Estimate.of_auc(matrix[pairs & ~same], matrix[pairs & same]).value:.3f}"
-            )
+            auc = Estimate.of_auc(matrix[pairs & ~same], matrix[pairs & same]).value
+            print(f"  same light against different, by {name}: AUC {auc:.3f}")
 
 
 if __name__ == "__main__":

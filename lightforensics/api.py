@@ -1,22 +1,19 @@
-"""Checking photos from Python. The command line does nothing that isn't here or in `building.recipes`."""
+"""Checking one photo, and evaluating, from Python."""
 
 import os
-import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from lightforensics.batch import run
-from lightforensics.batch.discovery import Input, Selection, discover
+from lightforensics.batch.discovery import Input
 from lightforensics.batch.progress import Progress, counted
 from lightforensics.batch.run import Workers
 from lightforensics.evaluation import Evaluation, read_labels
 from lightforensics.examination import examine
 from lightforensics.files import StrPath
-from lightforensics.model import Model
+from lightforensics.model import ONE_AT_A_TIME, Model
 from lightforensics.photo import Source
 from lightforensics.result import Result
 from lightforensics.settings import DEFAULT_FALSE_ALARM_RATE, Box, Settings
-
-_one_at_a_time = threading.Lock()  # dlib's detector and OpenCV's networks can't be shared between threads
 
 
 def check(
@@ -37,22 +34,8 @@ def check(
     settings = Settings(method, false_alarm_rate, tuple(add_faces), tuple(ignore_faces), region, question)
     loaded = model if isinstance(model, Model) else Model.load(model)
     name = os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
-    with _one_at_a_time:
+    with ONE_AT_A_TIME:
         return examine(photo, name, loaded, loaded.terms(settings)).result
-
-
-def check_many(
-    paths: StrPath | Iterable[StrPath],
-    *,
-    model: StrPath | None = None,
-    settings: Settings | None = None,
-    selection: Selection | None = None,
-    workers: Workers | None = None,
-) -> Iterator[Result]:
-    """Check files and folders in worker processes. A bad file gives a result whose verdict is "error"."""
-    inputs = discover([paths] if isinstance(paths, str | os.PathLike) else paths, selection).inputs
-    with run.start(model, settings or Settings(), workers or Workers(), len(inputs)) as started:
-        yield from started.results(inputs)
 
 
 def evaluate(

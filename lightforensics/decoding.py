@@ -26,6 +26,7 @@ _UPRIGHT = {
 }
 _DRAFTABLE = ("JPEG", "MPO")  # in other formats `draft` may give an embedded thumbnail of another picture
 _BYTES_A_PIXEL = {"WEBP": 16, "AVIF": 12, "HEIF": 12}  # these decoders keep copies; the others need 4
+_FILLING, _TALLEST_BLOCK = 128, 32
 _TOO_LARGE = f"the limit is {MAX_PIXELS // 10**6} MP: save a smaller copy"
 _RAW = "this is a camera raw file: export it as JPEG or TIFF first"
 
@@ -78,6 +79,19 @@ def _open(data: bytes, name: str) -> Image.Image:
         ):
             raise PhotoError(_RAW)
     return image
+
+
+def _require_whole(jpeg: Image.Image) -> None:
+    """Where a JPEG's data ends before its end marker, libjpeg says nothing and fills in exact mid-grey.
+
+    A grey border looks the same, but it starts on one row. The filling starts partway along a row of blocks.
+    """
+    tail = np.asarray(jpeg.getpixel((jpeg.width - 1, jpeg.height - 1)))
+    if (tail == _FILLING).all():
+        filled = (np.atleast_3d(np.asarray(jpeg)) == _FILLING).all(2)
+        depths = np.cumprod(filled[::-1, [0, -1]], 0).sum(0)  # of the grey at the bottom, on the left and the right
+        if 0 < depths[1] - depths[0] <= _TALLEST_BLOCK:
+            raise PhotoError("the file is cut short: the bottom of the picture is missing")
 
 
 def _orientation(image: Image.Image) -> int:
@@ -139,6 +153,7 @@ class Encoded:
             if self._drafts:
                 image = _open(self._data, self._name)
                 image.draft(None, (max(image.width // reduction, 1), max(image.height // reduction, 1)))
+                _require_whole(image)
                 reduction = max(round(reduction * max(image.size) / max(self.size)), 1)
             profile = image.info.get("icc_profile") if image.mode != "LAB" else None
             image = _eight_bit(image)

@@ -2,12 +2,14 @@
 
 import os
 import secrets
+import shutil
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from lightforensics import formats
 from lightforensics.errors import LightForensicsError, OutputError
 
 StrPath = str | os.PathLike[str]
@@ -44,12 +46,18 @@ def writing_to(path: StrPath) -> Iterator[None]:
         raise OutputError(f"can't write {os.fspath(path)}: {cause(failure)}") from failure
 
 
-def require_writable(path: StrPath, *, force: bool) -> None:
-    """Fail now, before any work, if the result would have nowhere to go."""
+def require_writable(path: StrPath, *, force: bool, source: StrPath | None = None, plot: bool = False) -> None:
+    """Fail now, before any work, if the result would have nowhere to go. Not even `force` replaces an input."""
     target = Path(path)
+    if plot and target.suffix.lower() != ".png":
+        raise OutputError(f"a plot is a PNG: end {target} in .png")
     with writing_to(path):
         if target.exists() and not target.is_file():
             raise OutputError(f"{target} is a folder or a device: name a file")
+        if target.exists() and source is not None and Path(source).exists() and target.samefile(source):
+            raise OutputError(f"{target} is this command's input, which is never replaced: choose another name")
+        if target.exists() and not plot and formats.is_photo(target):
+            raise OutputError(f"{target} is a photo, which is never replaced: choose another name")
         if target.exists() and not force:
             raise OutputError(f"{target} exists: choose another name, or pass --force to replace it")
         if not os.access(target.parent, os.W_OK):
@@ -66,6 +74,8 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            with suppress(FileNotFoundError):
+                shutil.copymode(path, draft)  # a private file stays private
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

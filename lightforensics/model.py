@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import threading
 import zipfile
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache, cached_property
@@ -31,6 +32,7 @@ Step = dict[str, Any]
 
 FORMAT = 1
 ESTIMATORS = {"eigenface": Eigenfaces, "harmonics": Harmonics, "colour": Illuminant, "learned": Network}
+ONE_AT_A_TIME = threading.Lock()  # dlib's detector and OpenCV's networks can't be shared between threads
 _SIGNATURE = "lightforensics model"
 _HEADER = "header.json"
 
@@ -162,9 +164,11 @@ def _restore(archive: zipfile.ZipFile, name: str, kind: Any) -> Any:
 
 def _try_out(model: Model) -> None:
     """Arrays that don't fit together fail here, and not halfway through a batch."""
+    if not model.methods:
+        raise ValueError("no method is calibrated")
     face = model.measure(
         Skin.seen(np.full((ROWS, COLUMNS, 3), 0.3, np.float32), normals_of(head().surface), np.eye(3), head().face)
     )
     with np.errstate(divide="raise", invalid="raise"):
-        for method in model.methods or [""]:
+        for method in model.methods:
             judge([face, face], model.metrics_for(method), model.calibrations[method], 0.0)

@@ -38,7 +38,7 @@ def encoded(source: Source, name: str = "") -> tuple[Encoded, bytes | None]:
 @dataclass(frozen=True)
 class Photo:
     picture: Encoded
-    region: Box  # the part that is examined, in full-size pixels before any turn
+    region: Box | None  # the part that is examined, if not all, in full-size pixels
     reduction: int  # full-size pixels to one of `pixels`
     pixels: np.ndarray  # (height, width, 3) encoded sRGB
     turned: int = 0  # degrees clockwise, for a photo that was stored sideways with no tag
@@ -55,7 +55,7 @@ class Photo:
             while reduction < 8 and (max(w, h) >= 2 * reduction * WORKING_SIDE or not _fits(picture, reduction)):
                 reduction *= 2
         rows, columns = (slice(at // reduction, -(-(at + span) // reduction)) for at, span in ((y, h), (x, w)))
-        return cls(picture, (x, y, w, h), reduction, np.ascontiguousarray(picture.decode(reduction)[rows, columns]))
+        return cls(picture, region, reduction, np.ascontiguousarray(picture.decode(reduction)[rows, columns]))
 
     def finer(self) -> Self | None:
         """The same photo at twice the resolution, if there is one."""
@@ -72,12 +72,16 @@ class Photo:
         width, height = self.picture.size
         return (height, width) if self.turned % 180 else (width, height)
 
+    @property
+    def _origin(self) -> np.ndarray:
+        return np.array(self.region[:2] if self.region else (0, 0)) // self.reduction
+
     def to_full(self, points: np.ndarray) -> np.ndarray:
         """Points (..., 2) of `pixels` in the full-size photo."""
-        return (points + np.array(self.region[:2]) // self.reduction + 0.5) * self.reduction - 0.5
+        return (points + self._origin + 0.5) * self.reduction - 0.5
 
     def from_full(self, points: np.ndarray) -> np.ndarray:
-        return (points + 0.5) / self.reduction - 0.5 - np.array(self.region[:2]) // self.reduction
+        return (points + 0.5) / self.reduction - 0.5 - self._origin
 
     @cached_property
     def coloured(self) -> bool:

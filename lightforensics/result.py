@@ -100,4 +100,4 @@ class Result:
             "pairs": tuple(Pair(**pair | {"faces": tuple(pair["faces"])}) for pair in record["pairs"]),
             "picture": record["picture"] and Picture(**record["picture"]),
         }
-        return cls(**{item.name: (record | parts)[item.name] for item in fields(cls)})
+        return cls(**{item.name: record[item.name] for item in fields(cls) if item.name in record} | parts)

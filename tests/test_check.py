@@ -59,8 +59,8 @@ def test_the_api_takes_a_path_bytes_an_image_or_an_array_from_any_thread(spliced
         lightforensics.check(np.zeros((9, 9, 3)))
 
 
-def test_check_many_goes_on_after_a_bad_file():
-    results = lightforensics.check_many([SPLICED, "missing.jpg", CONSISTENT])
+def test_a_batch_goes_on_after_a_bad_file():
+    results = lightforensics.Batch([SPLICED, "missing.jpg", CONSISTENT])
     assert [result.verdict for result in results] == ["inconsistent", "error", "consistent"]
 
 
@@ -157,7 +157,7 @@ def test_a_folder_that_cannot_be_listed_gives_an_error_record(tmp_path, monkeypa
         raise PermissionError(13, "Permission denied")
 
     monkeypatch.setattr(discovery.os, "scandir", refuse)
-    (result,) = lightforensics.check_many(tmp_path)
+    (result,) = lightforensics.Batch(tmp_path)
     monkeypatch.undo()
     assert (result.verdict, result.reason) == ("error", "can't list the folder: permission denied")
 
@@ -195,3 +195,22 @@ def test_a_list_of_lines_from_windows(tmp_path):
     paths = copies(tmp_path, 2)
     listed = "".join(f"{path}\r\n" for path in [*paths, paths[0]]).encode()
     assert [record["path"] for record in records("-", input=listed)] == list(map(str, paths))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_lists_as_editors_save_them(encoding):
+    assert discovery.listed_paths("b/é.jpg\r\nc.png\r\n".encode(encoding)) == ["b/é.jpg", "c.png"]
+
+
+@pytest.mark.parametrize(
+    "data", [SPLICED.read_bytes(), "b/c.jpg\n".encode("utf-16-le"), b"PK\3\4\0\0/\0"], ids=["photo", "wide", "zip"]
+)
+def test_what_is_not_a_list_is_refused(data):
+    with pytest.raises(lightforensics.LightForensicsError, match="list of paths"):
+        discovery.listed_paths(data)
+
+
+def test_a_named_file_is_tried_even_if_its_folder_skipped_it(tmp_path):
+    (tmp_path / "notes").write_text("text")
+    found = discovery.discover([tmp_path, tmp_path / "notes"])
+    assert (len(found.inputs), found.skipped) == (1, [])

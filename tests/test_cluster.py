@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import ExitStack
 
+import psutil
 import pytest
 from conftest import COMMAND, SPLICED, copies, run
 from test_faults import wait_for
@@ -39,7 +40,7 @@ def cluster(tmp_path):
 
 def test_a_cluster_gives_the_same_records_though_a_worker_is_lost(cluster, tmp_path):
     address, first, worker = cluster
-    worker()
+    second = worker()
     copies(folder := tmp_path / "photos", 40)
     shutil.copy(SPLICED, folder / "spliced.jpg")
     (folder / "empty.jpg").touch()
@@ -49,6 +50,7 @@ def test_a_cluster_gives_the_same_records_though_a_worker_is_lost(cluster, tmp_p
         first.kill()
         lines += process.stdout.readlines()
     assert process.returncode == 1
+    assert not psutil.Process(second.pid).children()
     assert "".join(lines) == run("check", folder, "--format", "jsonl").stdout
     assert len(list((tmp_path / "report").glob("spliced-*.html"))) == 1
 

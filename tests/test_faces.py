@@ -120,3 +120,9 @@ def test_a_toned_photo_has_no_colour_evidence(spliced, tone):
     combined = check(toned)
     assert combined.flagged == [PASTED_FACE]
     assert "colour" not in combined.contributions
+
+
+@pytest.mark.parametrize("box", [(410, 116, 546, 286), (720, 167, 864, 337)])
+def test_corners_mistaken_for_a_box_cost_no_face(spliced, spliced_result, box):
+    boxes = np.array([face.box for face in check(spliced, add_faces=[box]).faces if face.assessed])
+    assert all(abs(boxes - face.box).max(1).min() < 8 for face in spliced_result.faces)

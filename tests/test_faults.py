@@ -107,6 +107,8 @@ def test_resuming_examines_nothing_twice_and_loses_nothing(tmp_path):
     run("check", second, "--output", output, "--resume")
     run("check", tmp_path / "photos", "--output", output, "--resume")
     assert [record["reason"] for record in read(output)] == ["kept", None]
+    run("check", "./photos/", "--output", output, "--resume", cwd=tmp_path)
+    assert len(read(output)) == 2
 
 
 def test_results_are_neither_mixed_nor_overwritten(tmp_path, trained):

@@ -127,10 +127,18 @@ def test_a_truncated_file_is_an_error(spliced, way):
         check(data[: len(data) * 3 // 4])
 
 
-def test_a_jpeg_whose_end_was_lost_to_zeros_is_an_error():
+@pytest.mark.parametrize("ending", [bytes(200000), b"\xff\xd9"], ids=["zeros", "end marker"])
+@pytest.mark.parametrize("share", [0.2, 0.4, 0.9])
+def test_a_cut_jpeg_that_was_patched_up_is_an_error(ending, share):
     data = SPLICED.read_bytes()
     with pytest.raises(PhotoError, match="cut short"):
-        check(data[:-20000] + bytes(200000))
+        check(data[: int(share * len(data))] + ending)
+
+
+def test_a_grey_border_is_not_a_cut(spliced):
+    framed = Image.new("RGB", (1400, 700), (128, 128, 128))
+    framed.paste(spliced, (0, 0))
+    assert check(saved(framed, "JPEG")).verdict == "inconsistent"
 
 
 @pytest.mark.parametrize("seed", range(40))

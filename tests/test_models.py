@@ -5,6 +5,7 @@ import zipfile
 
 import numpy as np
 import pytest
+import skimage.data
 from conftest import CONSISTENT, SAMPLES, SPLICED, records, relit, run
 from PIL import Image
 
@@ -46,16 +47,18 @@ def test_a_model_is_replaced_only_by_force(tmp_path):
 def test_frames_too_harsh_for_the_detector_are_used_and_junk_is_named(tmp_path):
     folder = shutil.copytree(SAMPLES / "faces", tmp_path / "faces")
     frame = np.asarray(Image.open(FACES[0]))
-    harsh = relit(frame, (np.arange(frame.shape[0]) % 16 < 6)[:, None, None])  # through a blind
+    harsh = relit(frame, (np.arange(frame.shape[1]) < 0.43 * frame.shape[1])[:, None] + 0.001)  # past a door
     assert not detect(harsh, 2)
     Image.fromarray(harsh).save(folder / "harsh.png")
     Image.fromarray(frame * 0 + 128).save(folder / "blank.png")
+    Image.fromarray(skimage.data.coffee()).resize(frame.shape[1::-1]).save(folder / "coffee.png")
     (folder / "notes.txt").write_text("lights")
     shutil.copy(FACES[0], folder / "frame.jpg.bad")
     done = run("train", folder, "--output", tmp_path / "out.lfm")
     assert Model.load(tmp_path / "out.lfm").history[0]["faces"] == len(FACES) + 1
     for name, reason in (
-        ("blank.png", "it is blank"),
+        ("blank.png", "no face was found"),
+        ("coffee.png", "no face was found"),
         ("notes.txt", "not a photo"),
         ("frame.jpg.bad", "its name marks it"),
     ):
@@ -194,6 +197,7 @@ def test_train_daylight_recovers_the_span_of_its_spectra(tmp_path):
     ("row", "column", "cell", "words"),
     [
         (5, 3, "n/a", "row 6, sky 2: 'n/a' is not a number"),
+        (1, 1, "n/a", "row 2, sky 0"),
         (5, 1, "", "row 6, sky 0: an empty cell"),
         (5, 0, "400", "row 6 repeats"),
         (17, 4, "0", "sky 3 has no light"),
@@ -206,3 +210,10 @@ def test_a_mistake_in_the_spectra_is_named(tmp_path, row, column, cell, words):
     (path := tmp_path / "skies.csv").write_text("\n".join(map(",".join, rows)))
     with pytest.raises(DataError, match=words):
         lightforensics.train_daylight(path)
+
+
+def test_a_second_column_of_wavelengths_is_not_a_spectrum(tmp_path):
+    (path := tmp_path / "skies.csv").write_text("\n".join(",".join([*row, row[0]]) for row in spectra_rows()))
+    with pytest.raises(DataError, match="column 32 repeats the wavelengths"):
+        lightforensics.train_daylight(path)
+    assert "input, which is never replaced" in run("train-daylight", path, "--output", path, "--force").stderr

@@ -16,8 +16,9 @@ import pytest
 from conftest import CONSISTENT, SAMPLES, SPLICED, records, run
 from PIL import Image
 
+from lightforensics.batch.discovery import Input
+from lightforensics.batch.request import Reports, Request
 from lightforensics.output import index, wording
-from lightforensics.output.request import Request
 
 HOSTILE = "<img src=x onerror=alert(1)>.jpg"
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -89,6 +90,9 @@ def test_a_batch_reports_only_the_flagged_and_leaks_nothing(tmp_path, spliced):
     shutil.copy(CONSISTENT, tmp_path / "clean.jpg")
     for _ in range(2):  # the second run must not take the first's pictures for photos
         assert len(records(".", "--report", "out", "--annotate", "out", cwd=tmp_path)) == 3
+    assert "secret-" not in (tmp_path / "out" / "index.html").read_text("utf-8")
+    assert not records(*(tmp_path / "out").glob("*.jpg"))
+    assert run("check", ".", "--report", "out", "--no-pictures", cwd=tmp_path).returncode == 2
     written = [path for path in (tmp_path / "out").iterdir() if path.name != "index.html"]
     assert sorted(path.name.split(".", 1)[1] for path in written) == sorted(
         ["html", "lightforensics.jpg", "small.lightforensics.jpg"] * 2
@@ -114,13 +118,8 @@ def test_someone_elses_index_is_left_alone(tmp_path):
 
 def test_ten_thousand_photos_make_small_pages(tmp_path, spliced_result):
     results = (replace(spliced_result, path=f"{n}.jpg", log10_lr=n / 5000 - 1) for n in range(10_000))
-    assert (
-        sum(
-            1
-            for _ in index.indexed(results, Request(str(tmp_path), batch=True, batch_size=10_000), spliced_result.terms)
-        )
-        == 10_000
-    )
+    inputs, request = [Input(f"{n}.jpg", True) for n in range(10_000)], Request(Reports(tmp_path), batch_size=10_000)
+    assert sum(1 for _ in index.indexed(results, inputs, request, spliced_result.terms)) == 10_000
     assert max(path.stat().st_size for path in tmp_path.iterdir()) < 300_000
     assert ">9999.jpg<" in (tmp_path / "index.html").read_text("utf-8")
     assert ">0.jpg<" in (tmp_path / "index-40.html").read_text("utf-8")

@@ -12,10 +12,10 @@ from lightforensics.lighting import sphere
 from training.rendering import MELANIN, Shape, darkens, tint
 
 
-def relit(skins: list[Skin], shape: Shape, rng: np.random.Generator, log_power: float = 0) -> list[Skin]:
+def relit(skins: list[Skin], shape: Shape, rng: np.random.Generator) -> list[Skin]:
     """Real faces with one more lamp, which casts the shadows of the mean head."""
     towards = sphere.direction(rng.normal(0, 45), rng.normal(20, 25))
-    colour, softness = np.exp(rng.normal(log_power, 0.8)) * tint(rng, 0.15), rng.integers(3, 30)
+    colour, softness = np.exp(rng.normal(0, 0.8)) * tint(rng, 0.15), rng.integers(3, 30)
     changed = []
     for skin in skins:
         nearest = np.argpartition(head().lamps @ (towards @ skin.rotation), -softness)[-softness:]

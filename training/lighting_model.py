@@ -50,24 +50,22 @@ def write_reference(skins: list[Skin], photos: np.ndarray, trials: Trials, templ
 
 
 def main() -> None:
-    parser = recipe_parser(__doc__)
-    parser.add_argument("--network", default="network", help="the name that training.network was given")
-    args = parser.parse_args()
-    labelled = photographed(args.data, "train")
+    data = recipe_parser(__doc__).parse_args().data
+    labelled = photographed(data, "train")
     skins, photos = [labelled[index] for index in range(len(labelled))], np.array(labelled.records["scene"])
-    groups = authentic_skins(Images.of(args.data / "groups" / "validation"), None, None)
+    groups = authentic_skins(Images.of(data / "groups" / "validation"), None, None)
     trials, trial_skins = swap_faces(groups)
-    write_reference(skins[:REFERENCE_FACES] + trial_skins, photos[:REFERENCE_FACES], trials, yale.template(args.data))
+    write_reference(skins[:REFERENCE_FACES] + trial_skins, photos[:REFERENCE_FACES], trials, yale.template(data))
 
-    images = Images.of(args.data / "groups" / "train")
+    images = Images.of(data / "groups" / "train")
     shadings = gather_shadings(images, None, None)
     fitted = {
         "eigenface": Eigenfaces(eigenface_basis(shadings)),
         "harmonics": Harmonics(),
-        "colour": default_illuminant(args.data),
+        "colour": default_illuminant(data),
     }
     faces = [{kind: estimator.measure(skin) for kind, estimator in fitted.items()} for skin in skins]
-    network = np.load(CACHE / f"{args.network}.npz")
+    network = np.load(CACHE / "network.npz")
     model = Model(
         fitted | {"learned": Network(network["graph"])},
         {kind: fit_metric(faces, photos, kind) for kind in fitted} | {"learned": Metric.direct(network["spread"])},

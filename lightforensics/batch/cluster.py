@@ -4,7 +4,9 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any, Self, TypeVar
+from weakref import WeakSet
 
 from lightforensics.batch.pool import Job, Worker, in_order
 from lightforensics.errors import LightForensicsError, PhotoError, RunError
@@ -15,13 +17,18 @@ T = TypeVar("T")
 _CONNECT_SECONDS = 10
 _PATIENCE = 60  # seconds to wait while the cluster has no worker
 _POLL = 2
-_thread = threading.local()
+_workers: dict[tuple[str, int], Worker] = {}  # on a Dask worker: by run and thread
 
 
-def _run_isolated(job: Job[T], seconds: float) -> T | LightForensicsError:
-    if not hasattr(_thread, "worker"):
-        _thread.worker = Worker()
-    return _thread.worker.run(job, seconds)
+def _run_isolated(run: str, job: Job[T], seconds: float) -> T | LightForensicsError:
+    if (key := (run, threading.get_ident())) not in _workers:
+        _workers[key] = Worker()
+    return _workers[key].run(job, seconds)
+
+
+def _end(run: str) -> None:
+    for key in [key for key in list(_workers) if key[0] == run]:
+        _workers.pop(key).close()
 
 
 class ClusterPool:
@@ -32,6 +39,7 @@ class ClusterPool:
             raise RunError("--scheduler needs the cluster extra: pip install distributed") from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its failures reach the user as ours
         self._dask = distributed
+        self._pending: WeakSet[Any] = WeakSet()
         try:
             self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as failure:
@@ -41,6 +49,9 @@ class ClusterPool:
         return self
 
     def __exit__(self, *_: object) -> None:
+        with suppress(Exception):  # the cluster may be gone
+            self._client.cancel(list(self._pending))
+            self._client.run(_end, self._client.id)
         self._client.close()
 
     def _threads(self) -> dict[str, int]:
@@ -60,7 +71,8 @@ class ClusterPool:
                 raise RunError(f"worker {address} is refused: {outcome}")
 
     def _submit(self, job: Job[T], seconds: float) -> Callable[[], T | LightForensicsError]:
-        future = self._client.submit(_run_isolated, job, seconds, pure=False)
+        future = self._client.submit(_run_isolated, self._client.id, job, seconds, pure=False)
+        self._pending.add(future)
 
         def outcome() -> T | LightForensicsError:
             while True:

@@ -1,12 +1,14 @@
 """From the paths that a user gave to the photos to examine, in a stable order."""
 
+import codecs
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from lightforensics import formats
+from lightforensics.errors import SettingsError
 from lightforensics.files import StrPath, cause
 
 OWN_PICTURE = ".lightforensics.jpg"  # the ending of every picture that a report or an annotation writes
@@ -17,6 +19,11 @@ class Input:
     path: str  # as given, or starting with the folder as given
     named: bool  # by the user, rather than found in a folder
     problem: str | None = None  # a folder that couldn't be listed
+
+    @property
+    def shown(self) -> str:
+        """For reports, which are handed on: a folder that we found is not ours to give away."""
+        return self.path if self.named else Path(self.path).name
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,24 +41,37 @@ class Selection:
     follow_links: bool = False
 
 
-@dataclass
+@dataclass(frozen=True)
 class Found:
-    inputs: list[Input] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
+    inputs: list[Input]
+    skipped: list[Skipped]
 
 
 def discover(paths: Iterable[StrPath], selection: Selection | None = None) -> Found:
-    """A file that is named is always tried. In a folder, one needs an image's extension or an image's content."""
-    found, seen = Found(), set()
+    """In a folder, a file needs an image's extension or an image's content. One that is named needs neither."""
+    inputs: dict[str, Input] = {}
+    skipped: dict[str, Skipped] = {}
     for path in paths:
         for item in _walk(os.fspath(path), selection or Selection()):
-            if (key := str(Path(item.path).absolute())) not in seen:
-                seen.add(key)
-                if isinstance(item, Input):
-                    found.inputs.append(item)
-                else:
-                    found.skipped.append(item)
-    return found
+            key = str(Path(item.path).absolute())
+            if isinstance(item, Input):
+                inputs.setdefault(key, item)
+            else:
+                skipped.setdefault(key, item)
+    return Found(list(inputs.values()), [item for key, item in skipped.items() if key not in inputs])
+
+
+def listed_paths(data: bytes) -> list[str]:
+    """Paths one a line, or each ended by a NUL. Anything else is refused, since a stray "/" would be searched."""
+    if formats.has_photo_signature(data):
+        raise SettingsError("- takes a list of paths, not a photo: name the photo's file")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as Windows PowerShell writes
+        data = data.decode("utf-16", "replace").encode()
+    data = data.removeprefix(codecs.BOM_UTF8)
+    names = data.removesuffix(b"\0").split(b"\0") if b"\0" in data else list(filter(None, data.splitlines()))
+    if not all(names) or (len(names) > 1 and b"\0" in data and sum(len(name) == 1 for name in names) > len(names) / 2):
+        raise SettingsError("standard input is not a list of paths: give UTF-8 lines, or names that each end in NUL")
+    return list(map(os.fsdecode, names))
 
 
 def _matches(path: str, patterns: tuple[str, ...]) -> bool:
@@ -73,6 +93,8 @@ def _walk(root: str, selection: Selection) -> Iterator[Input | Skipped]:
         elif not folder:
             if selection.include and not _matches(below, selection.include):
                 yield Skipped(path, "matches no --include")
+            elif path.endswith(OWN_PICTURE):
+                yield Skipped(path, "a picture that lightforensics wrote")
             elif not named and (reason := _not_a_photo(Path(path))):
                 yield Skipped(path, reason)
             else:
@@ -89,8 +111,6 @@ def _walk(root: str, selection: Selection) -> Iterator[Input | Skipped]:
 
 
 def _not_a_photo(path: Path) -> str | None:
-    if path.name.endswith(OWN_PICTURE):
-        return "a picture that lightforensics wrote"
     sidecar = path.name.startswith("._")
     try:
         if not path.is_file():

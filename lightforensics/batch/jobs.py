@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lightforensics.batch.discovery import Input
+from lightforensics.batch.request import Request
 from lightforensics.errors import PhotoError, RunError
-from lightforensics.output.request import Request
 from lightforensics.result import Result, Terms
 from lightforensics.settings import Settings
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import fields
 from pathlib import Path
 
 from lightforensics.batch.discovery import Input
@@ -32,7 +31,7 @@ class Journal:
 
     def resume(self, inputs: list[Input], terms: Terms, complete: Callable[[Result], bool]) -> None:
         """Drop a torn record and, among `inputs`, errors, changed files and results that aren't `complete`."""
-        wanted = {item.path for item in inputs}
+        wanted = {Path(item.path).absolute(): item.path for item in inputs}
         with writing_to(self.path), self.path.open("ab+") as file:
             file.seek(0)
             place = 0
@@ -41,9 +40,9 @@ class Journal:
                 if not torn:
                     result = self._parsed(line, number)
                     self._require_same(result.terms, terms)
-                    if result.path not in wanted or (
-                        result.verdict != "error" and result.sha256 == sha256_of(result.path) and complete(result)
-                    ):
+                    typed = wanted.get(Path(result.path or "").absolute())
+                    holds = typed == result.path and result.verdict != "error" and complete(result)
+                    if typed is None or (holds and result.sha256 == sha256_of(typed)):
                         self._places[result.path] = place
                 place += len(line)
         self._rewrite(list(self._places))
@@ -96,9 +95,14 @@ class Journal:
             raise OutputError(f"can't resume {self.path}: line {number} is not a lightforensics record") from failure
 
     def _require_same(self, old: Terms, new: Terms) -> None:
-        changed = [item.name for item in fields(Terms) if getattr(old, item.name) != getattr(new, item.name)]
+        said = {
+            "version": "another version",
+            "model": "another model",
+            "method": "another method",
+            "settings": "other settings",
+        }
+        changed = [words for name, words in said.items() if getattr(old, name) != getattr(new, name)]
         if changed:
             raise OutputError(
-                f"can't resume {self.path}: it was written with another {' and '.join(changed)}. "
-                "Use the same as before, or a new --output"
+                f"can't resume {self.path}: it was written with {changed[0]}. Use the same as before, or a new --output"
             )

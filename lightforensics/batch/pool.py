@@ -36,6 +36,7 @@ class Worker:
     def __init__(self) -> None:
         self._process = self._start()
         self._closed = False
+        self._changing = threading.Lock()
 
     @staticmethod
     def _start() -> subprocess.Popen[bytes]:
@@ -49,11 +50,12 @@ class Worker:
         )
 
     def run(self, job: Job[T], seconds: float) -> T | LightForensicsError:
-        if self._closed:
-            return RunError("the run was stopped")
-        if self._process.poll() is not None:
-            self._release()
-            self._process = self._start()
+        with self._changing:
+            if self._closed:
+                return RunError("the run was stopped")
+            if self._process.poll() is not None:
+                self._release()
+                self._process = self._start()
         process, late = self._process, threading.Event()
         assert process.stdin and process.stdout
 
@@ -76,11 +78,15 @@ class Worker:
             return PhotoError(f"the worker crashed or was killed (status {status})")
         finally:
             timer.cancel()
+            timer.join()
+            if late.is_set():  # even just after the reply: the next job must find it dead
+                process.wait()
 
     def stop(self) -> None:
         """End the job in hand, from any thread."""
-        self._closed = True
-        self._process.kill()
+        with self._changing:
+            self._closed = True
+            self._process.kill()
 
     def close(self) -> None:
         self.stop()

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from lightforensics.batch.discovery import Input
 from lightforensics.batch.jobs import Outcome, check_photo, require_terms, terms_of
 from lightforensics.batch.pool import Job, LocalPool
+from lightforensics.batch.request import Request
 from lightforensics.errors import LightForensicsError, PhotoError, RunError, SettingsError
 from lightforensics.files import StrPath, read_file, write_file
 from lightforensics.limits import MAX_FILE_BYTES, MAX_SECONDS
-from lightforensics.output.request import Request
 from lightforensics.result import Result, Terms
 from lightforensics.settings import Settings
 

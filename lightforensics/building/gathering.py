@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+import cv2
 import numpy as np
 
 from lightforensics.batch.discovery import Skipped, discover
@@ -33,7 +34,8 @@ _MIN_AGREEING = 3  # frames that must show the face in one place
 _MIN_CROPS = 0.25  # of a series that must look like tight crops: the others are too harshly lit to tell
 _MIN_STILL = 0.6  # of the frames with one face
 _MIN_LEVEL = 4  # a basis should know harsh light, which leaves most of a face dark
-_MIN_CONTRAST = 0.03  # of log shading: a blank frame has less
+_EXAMPLES = 8  # clear frames that show what the face looks like
+_MIN_LIKENESS = 0.15  # correlation with those: nearly all of Yale B's harshest frames pass, and most non-faces fail
 
 
 @dataclass
@@ -87,6 +89,9 @@ class _Sighting:
     tight: bool = False
 
 
+_Frame = tuple[str, Source, _Sighting]
+
+
 def _crop_landmarks(size: Sequence[int]) -> np.ndarray:
     return reference().crop_landmarks * size - 0.5
 
@@ -96,13 +101,11 @@ def _together(first: np.ndarray, second: np.ndarray) -> bool:
     return max(abs(one.centre - other.centre), abs(one.axis - other.axis)) < _SAME_PLACE * one.unit
 
 
-def _shading_at(photo: Photo, landmarks: np.ndarray) -> np.ndarray:
+def _skin_at(photo: Photo, landmarks: np.ndarray) -> Skin:
     face = face_at(photo, photo.from_full(landmarks), min_level=_MIN_LEVEL)
     if face.skin is None:
         raise PhotoError(face.reason)
-    if (logs := _compact(face.skin)).std() < _MIN_CONTRAST:
-        raise PhotoError("it is blank where the face should be")
-    return logs
+    return face.skin
 
 
 def _compact(skin: Skin) -> np.ndarray:
@@ -116,15 +119,21 @@ def _sight(source: Source) -> _Sighting:
         found = refine(photo.pixels, Frame.of(expected))
         if found.confidence > _CROP_CONFIDENCE and _together(expected, found.landmarks):
             landmarks = _crop_landmarks(photo.size)
-            return _Sighting(photo.size, [_shading_at(photo, landmarks)], "", landmarks, tight=True)
+            return _Sighting(photo.size, [_compact(_skin_at(photo, landmarks))], "", landmarks, tight=True)
     photo, faces = find_faces(photo)
     alone = photo.to_full(faces[0].landmarks) if len(faces) == 1 and not photo.turned else None
     reason = next((face.reason for face in faces if face.reason), "no face was found")
     return _Sighting(photo.picture.size, [_compact(face.skin) for face in faces if face.skin], reason, alone)
 
 
-def _sample(source: Source, landmarks: np.ndarray) -> np.ndarray:
-    return _shading_at(Photo.of(encoded(source)[0]), landmarks)
+def _sample(source: Source, landmarks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The shading at a given place, and the pattern of fine detail there: eyes, nostrils and lips, under any light."""
+    skin = _skin_at(Photo.of(encoded(source)[0]), landmarks)
+    logs = np.log(skin.texture.mean(2) + 0.1 * skin.mean_colour.mean())
+    detail = cv2.GaussianBlur(abs(logs - cv2.GaussianBlur(logs, (0, 0), 1.5)), (0, 0), 1.0)[skin.visible > 0]
+    return _compact(skin), ((detail - detail.mean()) / (np.linalg.norm(detail - detail.mean()) + 1e-3)).astype(
+        np.float32
+    )
 
 
 def _fixed_place(series: list[_Sighting]) -> np.ndarray | None:
@@ -139,26 +148,38 @@ def _fixed_place(series: list[_Sighting]) -> np.ndarray | None:
     return usual if agreeing >= max(_MIN_AGREEING, _MIN_STILL * len(places)) else None
 
 
+def _from_series(frames: list[_Frame], pool: LocalPool) -> Iterator[np.ndarray | Skipped]:
+    """Shadings, and the frames that give none."""
+    place, crops = _fixed_place([sighting for _, _, sighting in frames]), any(s.tight for _, _, s in frames)
+    again = []
+    for name, source, sighting in frames:
+        # In a series of tight crops the detector's own finds are less exact than the template.
+        if place is not None and not sighting.tight and (crops or not sighting.shadings):
+            again.append((name, source))
+        elif sighting.shadings:
+            yield from sighting.shadings
+        else:
+            yield Skipped(name, sighting.reason)
+    if place is None or not again:
+        return
+    clear = [source for _, source, sighting in frames if sighting.landmarks is not None]
+    examples = pool.map(partial(_sample, source, place) for source in clear[:: len(clear) // _EXAMPLES + 1])
+    usual = np.sum([example[1] for example in examples if isinstance(example, tuple)], axis=0)
+    for (name, _), outcome in zip(again, pool.map(partial(_sample, source, place) for _, source in again), strict=True):
+        if isinstance(outcome, LightForensicsError):
+            yield Skipped(name, str(outcome))
+        elif (outcome[1] * usual).sum() <= _MIN_LIKENESS * np.linalg.norm(usual):
+            yield Skipped(name, "no face was found, and it doesn't look like the other frames where their face is")
+        else:
+            yield outcome[0]
+
+
 def gather_shadings(images: Images, jobs: int | None, progress: Progress | None) -> np.ndarray:
     """The log shading (faces, skin points) of every usable face. A series is a folder's images of one size."""
-    series: dict[object, list[tuple[str, Source, _Sighting]]] = defaultdict(list)
-    shadings, again = [], []
+    series: dict[object, list[_Frame]] = defaultdict(list)
     with LocalPool(jobs, len(images.named)) as pool:
         for name, source, sighting in images.through(_sight, pool, progress):
             series[Path(name).parent, sighting.size].append((name, source, sighting))
-        for frames in series.values():
-            place, crops = _fixed_place([sighting for _, _, sighting in frames]), any(s.tight for _, _, s in frames)
-            for name, source, sighting in frames:
-                # In a series of tight crops the detector's own finds are less exact than the template.
-                if place is not None and not sighting.tight and (crops or not sighting.shadings):
-                    again.append((name, partial(_sample, source, place)))
-                elif sighting.shadings:
-                    shadings += sighting.shadings
-                else:
-                    images.skipped.append(Skipped(name, sighting.reason))
-        for (name, _), outcome in zip(again, pool.map(job for _, job in again), strict=True):
-            if isinstance(outcome, LightForensicsError):
-                images.skipped.append(Skipped(name, str(outcome)))
-            else:
-                shadings.append(outcome)
-    return np.array(shadings)
+        gathered = [item for frames in series.values() for item in _from_series(frames, pool)]
+    images.skipped += [item for item in gathered if isinstance(item, Skipped)]
+    return np.array([item for item in gathered if not isinstance(item, Skipped)])

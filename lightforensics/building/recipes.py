@@ -21,7 +21,7 @@ from lightforensics.faces.head import coarse, head, mirror_order, normals_of
 from lightforensics.faces.skin import Skin
 from lightforensics.files import StrPath
 from lightforensics.lighting.eigenfaces import Eigenfaces
-from lightforensics.model import Model, Step
+from lightforensics.model import ONE_AT_A_TIME, Model, Step
 from lightforensics.pca import Basis
 from lightforensics.photo import Photo, Source, encoded
 from lightforensics.settings import METHODS
@@ -89,6 +89,7 @@ def train_daylight(spectra: StrPath) -> Built:
 
 
 def _skins(source: Source) -> list[Skin]:
+    # `replace` leaves behind what each skin has cached, which needn't travel back from the worker.
     skins = [replace(face.skin) for face in find_faces(Photo.of(encoded(source)[0]))[1] if face.skin]
     if len(skins) < 2:
         raise PhotoError("it has fewer than two usable faces")
@@ -130,5 +131,7 @@ def calibrate(
     groups = authentic_skins(images, jobs, progress)
     trials, skins = swap_faces(groups)
     made = step("calibrate", photos=len(groups), faces=len(trials.photos), based_on=base.sha256)
-    fitted = calibrations(base, trials, [base.measure(skin) for skin in skins])
+    with ONE_AT_A_TIME:
+        measured = [base.measure(skin) for skin in skins]
+    fitted = calibrations(base, trials, measured)
     return Built(replace(base, calibrations=fitted, history=[*base.history, made]), images.skipped)

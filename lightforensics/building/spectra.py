@@ -1,6 +1,7 @@
 """Bases of spectra, by the recipe of Judd, MacAdam and Wyszecki (1964)."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -16,14 +17,20 @@ MIN_SPECTRA = 10
 _ANCHOR = 560  # nm at which every daylight is scaled to 100
 _MIN_SPREAD = 0.1  # on that scale, along the second component: below it the set is one kind of light
 _MAX_STEP = 20  # nm between measurements
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[+−-]?(\d+[.,]?\d*|[.,]\d+)(e[+−-]?\d+)?", re.IGNORECASE)
 
 
 def read_spectra(path: StrPath) -> tuple[np.ndarray, list[str]]:
     """The spectra of a table, at WAVELENGTHS, and their names. Its first column is nm; each other is one."""
     rows = read_rows(path, _is_data, "wavelengths in nm down the first column, and one spectrum in each other column")
-    first = next(index for index, (_, cells) in enumerate(rows) if _is_data(cells))
-    last = max(index for index, (_, cells) in enumerate(rows) if _is_data(cells))
+    starts = Counter(next(i for i, cell in enumerate(cells) if cell) for _, cells in rows if _is_data(cells))
+    start = starts.most_common(1)[0][0]
+    numbered = [
+        index
+        for index, (_, cells) in enumerate(rows)
+        if _is_data([*cells[start : start + 1], "0"]) and any(cells[start + 1 :])
+    ]
+    first, last = numbered[0], numbered[-1]
     body, header = rows[first : last + 1], rows[first - 1][1] if first else []
     columns = sorted({column for _, cells in body for column, cell in enumerate(cells) if cell})
     names = [
@@ -33,13 +40,15 @@ def read_spectra(path: StrPath) -> tuple[np.ndarray, list[str]]:
     table = np.array(
         [[_number(row, column, name, marks) for column, name in zip(columns, names, strict=True)] for row in body]
     )
+    if (repeats := (table[:, 1:] == table[:, :1]).all(0)).any():
+        raise DataError(
+            f"column {columns[repeats.argmax() + 1] + 1} repeats the wavelengths: keep only the first such column"
+        )
     order = np.argsort(table[:, 0], kind="stable")
     wavelengths, steps = table[order, 0], np.diff(table[order, 0])
     if (steps == 0).any():
         at = order[steps.argmin() + 1]
-        raise DataError(
-            f"row {body[at][0]} repeats the wavelength {table[at, 0]:g}: the first column must hold each once"
-        )
+        raise DataError(f"row {body[at][0]} repeats the wavelength {table[at, 0]:g}: the first column is for nm")
     if wavelengths[0] > WAVELENGTHS[0] or wavelengths[-1] < WAVELENGTHS[-1]:
         raise DataError(
             f"the first column runs from {wavelengths[0]:g} to {wavelengths[-1]:g}, and must cover 400 to 700 nm"

@@ -12,6 +12,8 @@ from lightforensics.evidence.verdict import Measured, scores_of
 from lightforensics.faces.skin import Skin
 from lightforensics.lighting.eigenfaces import log_shading
 
+Scored = list[tuple[int, np.ndarray]]  # for each photo, its fold and its faces' scores
+
 # Who might have pasted a face, and how likely each is taken to be.
 FORGERS = {
     "careless": 0.4,
@@ -21,6 +23,8 @@ FORGERS = {
 }
 SWAPS = 1500  # for each forger, or about that
 _LIKE_POSE = 30  # a donor is one of this many faces that are posed most like the face that it replaces
+_POSE_SLACK = 0.3  # radians
+_FOLDS = 5
 _RIDGE = 1e-3
 
 
@@ -40,17 +44,14 @@ def swap_faces(photos: list[list[Skin]]) -> tuple[Trials, list[Skin]]:
     rng = np.random.default_rng(0)
     skins = [skin for faces in photos for skin in faces]
     owners = np.repeat(np.arange(len(photos)), [len(faces) for faces in photos])
-    shadings, poses = (
-        np.array([log_shading(skin) for skin in skins]),
-        np.array([skin.rotation.ravel() for skin in skins]),
-    )
+    shadings = np.array([log_shading(skin) for skin in skins])
+    poses = np.array([skin.rotation[1:, 0] for skin in skins])  # tilt and turn, which a forger matches; not pitch
     coloured = np.array([skin.coloured for skin in skins])
     starts, swaps = np.flatnonzero(np.diff(owners, prepend=-1)), []
     for photo in rng.permutation(max(SWAPS, len(photos)))[:SWAPS] % len(photos):
         target = starts[photo] + rng.integers(len(photos[photo]))
-        # Pitch is left out: a forger can't see it as well as the turn and the tilt.
-        unlike = abs(poses[:, [3, 6]] - poses[target, [3, 6]]).sum(1) + rng.uniform(0, 0.3, len(poses))
-        donors = np.argsort(unlike + 9 * (coloured != coloured[target]) + 99 * (owners == photo))[:_LIKE_POSE]
+        unlike = abs(poses - poses[target]).sum(1) + rng.uniform(0, _POSE_SLACK, len(poses))
+        donors = np.lexsort((unlike, coloured != coloured[target], owners == photo))[:_LIKE_POSE]
         lookalike = donors[abs(shadings[donors] - shadings[target]).sum(1).argmin()]
         swaps.append((0, target, rng.choice(donors)))
         for forger, donor in ((1, rng.choice(donors)), (2, lookalike)):
@@ -71,32 +72,42 @@ def calibration_from(trials: Trials, faces: list[Measured], metrics: dict[str, M
         return any(faces[face][kind].features is not None for kind in metrics)
 
     members = trials.members()
-    authentic = [scores_of([faces[face] for face in group], metrics) for group in members if usable(group[0])]
-    spliced: list[list[np.ndarray]] = [[] for _ in FORGERS]
+
+    def scores(target: int, stand_in: Measured) -> tuple[int, np.ndarray]:
+        photo = trials.photos[target]
+        return photo % _FOLDS, scores_of(
+            [stand_in if face == target else faces[face] for face in members[photo]], metrics
+        )
+
+    authentic = [scores(group[0], faces[group[0]]) for group in members if usable(group[0])]
+    spliced: list[Scored] = [[] for _ in FORGERS]
     for forger, target, donor in trials.swaps:
         if usable(target) and usable(donor):
-            group = members[trials.photos[target]]
-            spliced[forger].append(scores_of([faces[donor if face == target else face] for face in group], metrics))
-    for target in filter(usable, range(len(trials.photos))):
-        flipped = {kind: replace(x, features=x.mirrored, mirrored=x.features) for kind, x in faces[target].items()}
-        group = members[trials.photos[target]]
-        if (target - group[0]) < 2:
-            spliced[-1].append(scores_of([flipped if face == target else faces[face] for face in group], metrics))
-    fitted = np.array([_regression(authentic, forged) for forged in spliced])
-    draft = Calibration(
-        fitted[:, :-1],
-        fitted[:, -1] + np.log(list(FORGERS.values())),
-        np.zeros(len(authentic)),
-        np.zeros(0),
-        np.zeros(0),
-    )
+            spliced[forger].append(scores(target, faces[donor]))
+    for target in filter(usable, (face for group in members for face in group[:2])):
+        spliced[-1].append(
+            scores(
+                target,
+                {kind: replace(x, features=x.mirrored, mirrored=x.features) for kind, x in faces[target].items()},
+            )
+        )
 
-    def ratios(photos: list[np.ndarray]) -> np.ndarray:
-        return np.sort([draft.bounded(float(log_mean_exp(draft.face_ratios(scores)))) for scores in photos])
+    def fitted(without: int | None) -> Calibration:
+        real, *forged = ([values for fold, values in photos if fold != without] for photos in (authentic, *spliced))
+        rows, unknown = np.array([_regression(real, photos) for photos in forged]), np.zeros(len(authentic))
+        return Calibration(rows[:, :-1], rows[:, -1] + np.log(list(FORGERS.values())), unknown, unknown, unknown)
 
-    one_face = [scores[index % len(scores)][None] for index, scores in enumerate(authentic)]
-    quantiles = np.quantile(ratios([scores for forged in spliced[:-1] for scores in forged]), np.linspace(0, 1, 201))
-    return replace(draft, authentic=ratios(authentic), questioned=ratios(one_face), spliced=quantiles)
+    # Each photo is scored by weights that were fitted without it, or a small set would flatter its own threshold.
+    held_out = [fitted(fold) for fold in range(_FOLDS)]
+
+    def ratios(photos: Scored) -> np.ndarray:
+        return np.sort(
+            [held_out[fold].bounded(float(log_mean_exp(held_out[fold].face_ratios(x)))) for fold, x in photos]
+        )
+
+    one_face = [(fold, values[[index % len(values)]]) for index, (fold, values) in enumerate(authentic)]
+    quantiles = np.quantile(ratios([photo for forged in spliced[:-1] for photo in forged]), np.linspace(0, 1, 201))
+    return replace(fitted(None), authentic=ratios(authentic), questioned=ratios(one_face), spliced=quantiles)
 
 
 def _regression(authentic: list[np.ndarray], spliced: list[np.ndarray]) -> np.ndarray:

@@ -1,22 +1,19 @@
 """`lightforensics check`."""
 
 import io
-import os
 import sys
-from collections.abc import Iterator
-from pathlib import Path
 
 import click
 
-from lightforensics.batch import run
-from lightforensics.batch.discovery import Selection, discover
+from lightforensics.batch.discovery import Selection, listed_paths
 from lightforensics.batch.progress import counted
+from lightforensics.batch.request import Reports
+from lightforensics.batch.run import Workers
 from lightforensics.batch.tally import Tally
+from lightforensics.checking import Batch
 from lightforensics.cli import options
 from lightforensics.cli.terminal import progress_bar, tell, tell_skipped
 from lightforensics.output import wording
-from lightforensics.output.delivery import Destination, delivered
-from lightforensics.output.request import Request
 from lightforensics.output.writers import FORMATS, writer
 from lightforensics.settings import Box, Settings
 
@@ -32,7 +29,9 @@ from lightforensics.settings import Box, Settings
 @options.method
 @options.model
 @options.false_alarm_rate
-@click.option("--face", "added", type=options.BoxType(), multiple=True, help="Add a face that was missed. Repeatable.")
+@click.option(
+    "--face", "added", type=options.BoxType(), multiple=True, help="Add a missed face; X,Y is its top left. Repeatable."
+)
 @click.option("--ignore-face", "ignored", type=int, multiple=True, metavar="N", help="Leave a face out. Repeatable.")
 @click.option("--region", type=options.BoxType(), help="Examine only this part of the picture.")
 @click.option("--question", type=int, metavar="N", help="Ask only whether this face came from another photo.")
@@ -92,38 +91,24 @@ def check(
       2  a file or the run failed
       3  no photo could be assessed
     """
-    settings, workers = (
-        Settings(method, false_alarm_rate, added, ignored, region, question),
-        run.Workers(jobs, scheduler, timeout),
+    batch = Batch(
+        (path for given in paths for path in (listed_paths(sys.stdin.buffer.read()) if given == "-" else [given])),
+        model=model,
+        settings=Settings(method, false_alarm_rate, added, ignored, region, question),
+        selection=Selection(include, exclude, follow_links),
+        workers=Workers(jobs, scheduler, timeout),
+        reports=Reports(report, annotate, report_all, pictures=not no_pictures, case=case, examiner=examiner),
+        output=output,
+        output_format=style,
+        resume=resume,
+        force=force,
     )
-    if resume and output is None:
-        raise click.UsageError("--resume needs --output FILE")
-    if no_pictures and annotate is not None:
-        raise click.UsageError("--annotate writes a picture, which --no-pictures forbids")
-    found = discover(_expanded(paths), Selection(include, exclude, follow_links))
-    single = len(found.inputs) == 1 and found.inputs[0].named and "-" not in paths
-    request = Request(
-        report,
-        annotate,
-        report_all or single,
-        not no_pictures,
-        case,
-        examiner,
-        not single,
-        len(found.inputs),
-        len(found.skipped),
-        model,
-    )
-    destination = None if output is None else Destination.chosen(Path(output), style, resume=resume, force=force)
-    tally = Tally(false_alarm_rate, len(found.skipped))
+    single, tally = batch.request.single, Tally(false_alarm_rate, len(batch.skipped))
     if style == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    with (
-        run.start(model, settings, workers, len(found.inputs)) as started,
-        progress_bar("Checking", wanted=not single) as bar,
-    ):
-        write = writer(style or "table", sys.stdout, brief=not single) if only_flagged or not destination else None
-        for result in counted(delivered(started, found.inputs, request, destination), len(found.inputs), bar):
+    with progress_bar("Checking", wanted=not single) as bar:
+        write = writer(style or "table", sys.stdout, brief=not single) if only_flagged or output is None else None
+        for result in counted(batch, len(batch), bar):
             tally.add(result)
             if write and (result.flagged or not only_flagged):
                 write(result)
@@ -131,19 +116,10 @@ def check(
             elif result.verdict == "error":
                 tell(f"failed {result.path}: {result.reason}")
             if single:
-                for role, path in request.paths(result).items():
+                for role, path in batch.request.paths(result).items():
                     tell(f"Wrote the {role}: {path}")
     if list_skipped:
-        tell_skipped(found.skipped)
-    if not single:
-        tell(wording.summary(tally) + " --list-skipped names them." * bool(found.skipped and not list_skipped))
+        tell_skipped(batch.skipped)
+    if not single or output is not None:
+        tell(wording.summary(tally) + " --list-skipped names them." * bool(batch.skipped and not list_skipped))
     return tally.exit_code
-
-
-def _expanded(paths: tuple[str, ...]) -> Iterator[str]:
-    for path in paths:
-        if path == "-":
-            listed = sys.stdin.buffer.read()
-            yield from map(os.fsdecode, filter(None, listed.split(b"\0") if b"\0" in listed else listed.splitlines()))
-        else:
-            yield path

@@ -43,7 +43,7 @@ def evaluate(
     from lightforensics.output.evaluation_summary import as_json, describe, picture
 
     if plot is not None:
-        require_writable(plot, force=force)
+        require_writable(plot, force=force, plot=True)
     settings, workers = Settings(method, false_alarm_rate), Workers(jobs, scheduler, timeout)
     with progress_bar("Checking") as bar:
         evaluation = lightforensics.evaluate(labels, model=model, settings=settings, workers=workers, progress=bar)

@@ -48,7 +48,7 @@ def train_daylight(spectra: str, output: str, force: bool) -> None:
 
     The first column holds wavelengths that cover 400 to 700 nm, and each other column one spectrum.
     """
-    require_writable(output, force=force)
+    require_writable(output, force=force, source=spectra)
     _deliver(lightforensics.train_daylight(spectra), output, force)
 
 
@@ -60,7 +60,7 @@ def train_daylight(spectra: str, output: str, force: bool) -> None:
 @options.jobs
 def calibrate(photos: str, model: str | None, output: str, force: bool, jobs: int | None) -> None:
     """Calibrate every method on your own authentic group photos."""
-    require_writable(output, force=force)
+    require_writable(output, force=force, source=model)
     with progress_bar("Finding faces") as bar:
         built = lightforensics.calibrate(photos, model=model, jobs=jobs, progress=bar)
     _deliver(built, output, force)
@@ -77,7 +77,7 @@ def model(file: str | None, plot: str | None, force: bool) -> None:
     from lightforensics.output.model_summary import describe, picture
 
     if plot is not None:
-        require_writable(plot, force=force)
+        require_writable(plot, force=force, plot=True)
     loaded = lightforensics.Model.load(file)
     describe(sys.stdout, loaded)
     if plot is not None:

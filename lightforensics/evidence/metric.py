@@ -10,7 +10,8 @@ from typing import Self
 import numpy as np
 
 FREEDOM = 8.0  # of the Student t. Shade, hats and hands give heavy tails, where a Gaussian overstates the evidence
-_TAMING = np.array(3.0)
+_TAMING = np.array(3.0)  # chosen on the validation photos, as are the next two
+_SCATTER_PRIOR = 2.0  # faces' worth of belief that a photo's faces scatter as usual
 _MIN_SPREAD = 0.05  # a direction in which photos differ less than this carries no evidence
 _SHRINKAGE = 1e-3
 
@@ -38,6 +39,11 @@ class Metric:
         zero, same = np.zeros(len(spread)), np.eye(len(spread))
         return cls(zero, same, np.array(0.0), zero, same, spread)
 
+    @property
+    def _telling(self) -> np.ndarray:
+        """Shares (k,) by how well each axis tells photos apart."""
+        return (share := self.spread / (1 + self.spread)) / share.sum()
+
     def _points(self, features: np.ndarray) -> np.ndarray:
         return (_tamed((features - self.mean) @ self.whiten, self.taming) - self.centre) @ self.axes
 
@@ -46,19 +52,21 @@ class Metric:
 
         The first is for "lit in its own way", the second for "lit as the others are, but flipped".
         """
-        points, flipped, noise = self._points(features), self._points(mirrored), noise.reshape(len(noise), -1)
-        precision = 1 / self.spread + (1 / noise).sum(0) - 1 / noise
-        expected = ((points / noise).sum(0) - points / noise) / precision
+        points, flipped, noise = self._points(features), self._points(mirrored), noise[:, None]
+        weights, sums, squares = (x.sum(0) - x for x in (1 / noise, points / noise, points**2 / noise))  # of the rest
+        # Where the others agree closely, a difference means more; where each has its own light, less.
+        scatter = (squares - sums**2 / weights) @ self._telling[:, None]
+        scale = (_SCATTER_PRIOR + scatter) / (_SCATTER_PRIOR + len(points) - 2)
+        precision, noise = 1 / self.spread + weights / scale, noise * scale
+        expected = sums / scale / precision
         own, other_way = (
             _log_t(x - expected, 1 / precision + noise) - _log_t(x, self.spread + noise) for x in (points, flipped)
         )
         return np.column_stack([-own, other_way - own])
 
     def squared_distances(self, features: np.ndarray, noise: np.ndarray) -> np.ndarray:
-        """(n, n), scaled so that two faces of one photo average 1. Axes count by how well they tell photos apart."""
-        telling = self.spread / (1 + self.spread)
-        points = self._points(features) * np.sqrt(telling / telling.sum())
-        noise = noise.reshape(len(noise), -1).mean(1)
+        """(n, n), scaled so that two faces of one photo average 1."""
+        points = self._points(features) * np.sqrt(self._telling)
         lengths = (points**2).sum(1)
         return np.maximum(lengths[:, None] + lengths - 2 * points @ points.T, 0) / (noise[:, None] + noise)
 

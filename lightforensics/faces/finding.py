@@ -42,8 +42,7 @@ def find_faces(photo: Photo, added: tuple[Box, ...] = ()) -> tuple[Photo, list[F
             break
         photo = finer
     photo, detections = _search(photo)
-    whole = photo.region == (0, 0, *photo.picture.size)
-    if whole and not added and _best(detections) < _SURE:
+    if photo.region is None and _best(detections) < _SURE:
         scale = _scale_for(photo, _TURNED_SIDE)
         best, degrees = max((_best(detect(photo.turn(turn).pixels, scale)), turn) for turn in (90, 270, 180))
         if best >= _SURE:
@@ -51,9 +50,15 @@ def find_faces(photo: Photo, added: tuple[Box, ...] = ()) -> tuple[Photo, list[F
     faces = [face_at(photo, detection.landmarks) for detection in detections]
     for box in added:
         new = _added_face(photo, box)
-        centre, unit = new.landmarks.mean(0), Frame.of(new.landmarks).unit
-        faces = [face for face in faces if np.linalg.norm(face.landmarks.mean(0) - centre) > unit] + [new]
+        same = [face for face in faces if _same_face(face, new)]
+        if new.skin or not same:  # a box that gives nothing never costs a face that was found
+            faces = [face for face in faces if not any(face is other for other in same)] + [new]
     return photo, sorted(faces, key=lambda face: tuple(face.landmarks.mean(0)))
+
+
+def _same_face(first: Face, second: Face) -> bool:
+    one, other = Frame.of(first.landmarks), Frame.of(second.landmarks)
+    return abs(one.centre - other.centre) < min(one.unit, other.unit)
 
 
 def _best(detections: list[Detection]) -> float:

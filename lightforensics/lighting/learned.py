@@ -1,4 +1,4 @@
-"""The light as a small network sees it, from the face alone. training/network.py is its recipe."""
+"""The light as a pair of small networks sees it, from the face alone. training/network.py is its recipe."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,7 @@ from lightforensics.lighting.estimate import Lighting
 
 HALF = 32  # columns in each half of the face; the halves overlap on the nose
 CHANNELS = 8
-ODD = 16  # the last features change sign in a mirror
+ODD = 32  # the last features change sign in a mirror
 _SHADOW_FLOOR = 0.06  # of the mean brightness: darker detail is mostly noise
 _OPPONENT = np.array([[0.25, 0.6, 0.15], [3, -3, 0], [0, -3, 3]], np.float32) * 1.5  # brightness, red, blue
 _MIRROR = np.array([1, 1, 1, 1, -1, 1, -1, 1], np.float32)  # the two channels with a normal's x change sign
@@ -44,10 +44,8 @@ class Network:
             np.ascontiguousarray(halves(skin).transpose(0, 3, 1, 2)).reshape(2, CHANNELS, ROWS, HALF)
         )
         output = self._network.forward().ravel().astype(float)
-        k = 1 if len(output) == 41 else 40
-        noise, features = np.exp(output[:k]), output[k:]
-        mirrored = np.r_[features[:-ODD], -features[-ODD:]]
-        return Lighting(features, {"noise": round(float(noise.mean()), 2)}, mirrored, noise)
+        noise, features = float(np.exp(output[0])), output[1:]
+        return Lighting(features, {"noise": round(noise, 2)}, np.r_[features[:-ODD], -features[-ODD:]], noise)
 
     def compare(self, lightings: list[Lighting]) -> dict[str, np.ndarray]:
         return {}

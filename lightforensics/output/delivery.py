@@ -1,19 +1,19 @@
 """A run's results on their way to the files that were asked for."""
 
 import io
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from lightforensics import formats
-from lightforensics.batch.discovery import Input
+from lightforensics.batch.discovery import OWN_PICTURE, Input
 from lightforensics.batch.journal import Journal
+from lightforensics.batch.request import Request
 from lightforensics.batch.run import Run
-from lightforensics.errors import OutputError
+from lightforensics.errors import OutputError, SettingsError
 from lightforensics.files import replacing, require_writable, writing_to
-from lightforensics.output.request import Request
-from lightforensics.output.writers import writer
+from lightforensics.output.writers import FORMATS, writer
 from lightforensics.result import Result
 
 _STYLES = {".csv": "csv", ".txt": "table"}
@@ -29,11 +29,13 @@ class Destination:
 
     @classmethod
     def chosen(cls, path: Path, style: str | None, *, resume: bool, force: bool) -> Self:
+        if str(path) == "-" or style not in (None, *FORMATS):
+            raise SettingsError(
+                f"the output is a file, as {' or '.join(FORMATS)}; without --output, results go to stdout"
+            )
         destination = cls(path, style or _STYLES.get(path.suffix.lower(), "jsonl"), resume)
         continuing = resume and destination.journal_path.exists()
         for target in {path, destination.journal_path}:
-            if target.is_file() and formats.is_photo(target):
-                raise OutputError(f"{target} is a photo, and is never replaced by results: choose another name")
             if target.is_file() and not force and not resume:
                 raise OutputError(f"{target} exists: pass --resume to go on with it, or --force to replace it")
             require_writable(target, force=force or continuing)
@@ -56,15 +58,20 @@ class Destination:
 
 def delivered(run: Run, inputs: list[Input], request: Request, destination: Destination | None) -> Iterator[Result]:
     """The result of each input, in order, once it is safely stored."""
-    for folder in (request.report, request.annotate):
+    for folder in (request.wanted.report, request.wanted.annotate):
         if folder is not None:
             with writing_to(folder):
                 Path(folder).mkdir(parents=True, exist_ok=True)
+                tempfile.TemporaryFile(dir=folder).close()  # fail now, not at the first flag hours from now
+                if not request.wanted.pictures and any(Path(folder).glob(f"*{OWN_PICTURE}")):
+                    raise OutputError(
+                        f"{folder} holds pictures from an earlier run: use a new folder with --no-pictures"
+                    )
     results = run.results(inputs, request) if destination is None else _stored(run, inputs, request, destination)
-    if request.report is not None and request.batch:
+    if request.wanted.report is not None and not request.single:
         from lightforensics.output.index import indexed
 
-        results = indexed(results, request, run.terms)
+        results = indexed(results, inputs, request, run.terms)
     return results
 
 

@@ -1,11 +1,11 @@
 """The files that one photo gets: its page, its thumbnail and its annotated picture."""
 
 from lightforensics.batch.discovery import Input
+from lightforensics.batch.request import Request
 from lightforensics.examination import Examination
 from lightforensics.model import Model
 from lightforensics.output.annotation import captioned, marked
 from lightforensics.output.charts import encoded
-from lightforensics.output.request import Request
 
 _THUMBNAIL = (240, 180)
 
@@ -13,7 +13,7 @@ _THUMBNAIL = (240, 180)
 def documents(examination: Examination, model: Model, item: Input, request: Request) -> dict[str, bytes]:
     """By path. The pictures are drawn afresh, so they carry none of the photo's metadata."""
     paths, files = request.paths(examination.result), {}
-    picture = marked(examination) if request.pictures else None
+    picture = marked(examination) if request.wanted.pictures else None
     if "page" in paths:
         from lightforensics.output.report import report  # Jinja is slow to import
 

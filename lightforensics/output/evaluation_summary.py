@@ -24,11 +24,11 @@ def describe(stream: TextIO, evaluation: Evaluation) -> None:
     def shown(estimate: Estimate | None, style: str) -> str:
         return f"{estimate.value:{style}}\n{estimate.low:{style}}–{estimate.high:{style}}" if estimate else "-"
 
-    table = plain_table("Group", "Authentic\nSpliced", "Assessed", "Detected", "False\nalarms", "AUC", "Cllr")
+    table = plain_table("Group", "Photos", "Assessed", "Detected", "False\nalarms", "AUC", "Cllr")
     for name, figures in [("all", evaluation.overall), *evaluation.groups.items()]:
         table.add_row(
             visible(name),
-            f"{figures.authentic}\n{figures.spliced}",
+            f"{figures.authentic} authentic\n{figures.spliced} spliced",
             shown(figures.assessed, ".0%"),
             shown(figures.detected, ".0%"),
             shown(figures.false_alarms, ".1%"),

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from lightforensics.batch.discovery import Input
+from lightforensics.batch.request import Request
 from lightforensics.batch.tally import Tally
 from lightforensics.errors import OutputError
 from lightforensics.files import write_file
 from lightforensics.output import wording
 from lightforensics.output.pages import GENERATOR, page
-from lightforensics.output.request import Request
 from lightforensics.result import Result, Terms
 
 ROWS_A_PAGE = 250
@@ -36,20 +37,18 @@ def _is_ours(path: Path) -> bool:
         return GENERATOR.encode() in file.read(500)
 
 
-def indexed(results: Iterator[Result], request: Request, terms: Terms) -> Iterator[Result]:
+def indexed(results: Iterator[Result], inputs: list[Input], request: Request, terms: Terms) -> Iterator[Result]:
     """Pass `results` on, and write the index after the last."""
-    assert request.report is not None
-    folder = Path(request.report)
+    assert request.wanted.report is not None
+    folder = Path(request.wanted.report)
     pages = range(1, max(-(-request.batch_size // ROWS_A_PAGE), 1) + 1)
     for path in (folder / _page_name(number) for number in pages):
         if path.exists() and not _is_ours(path):
             raise OutputError(f"{path} exists and is not a lightforensics report: choose another folder")
     rows = []
-    for result in results:
+    for result, item in zip(results, inputs, strict=True):
         files = {role: Path(path).name for role, path in request.paths(result).items()}
-        rows.append(
-            _Row(result.path or "", result.verdict, result.log10_lr, result.capped, wording.headline(result), files)
-        )
+        rows.append(_Row(item.shown, result.verdict, result.log10_lr, result.capped, wording.headline(result), files))
         yield result
     rows.sort(key=lambda row: (row.log10_lr is None, -(row.log10_lr or 0), row.verdict))
     tally = Tally(terms.settings.false_alarm_rate, request.skipped, Counter(row.verdict for row in rows))

@@ -12,7 +12,7 @@ from lightforensics.output import charts
 from lightforensics.output.charts import Axis, line_chart
 from lightforensics.output.portraits import shaded_face
 from lightforensics.output.table import console_for, plain_table
-from lightforensics.output.wording import visible
+from lightforensics.output.wording import times, visible
 
 _COUNTS = (1, 2, 3, 6, 12, 24)
 _DRAWN = 7
@@ -24,7 +24,7 @@ def describe(stream: TextIO, model: Model) -> None:
     for step in model.history:
         facts = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in step.items() if name != "command")
         console.print(visible(f"Made by {step.get('command')}: {facts}"))
-    table = plain_table("Eigenfaces", "Variance explained")
+    table = plain_table("First eigenfaces", "Variance explained")
     for count in (*(count for count in _COUNTS if count < len(faces.components)), len(faces.components)):
         table.add_row(str(count), f"{faces.explained[count - 1]:.1%}")
     console.print("", table, "")
@@ -38,7 +38,7 @@ def describe(stream: TextIO, model: Model) -> None:
     table = plain_table("Calibrated for", "Authentic photos", "Largest ratio")
     for method in model.methods:
         calibration = model.calibrations[method]
-        table.add_row(method, str(len(calibration.authentic)), f"{10**calibration.cap:.0f}")
+        table.add_row(method, str(len(calibration.authentic)), times(calibration.cap))
     console.print(table)
 
 

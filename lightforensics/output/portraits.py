@@ -10,7 +10,7 @@ from lightforensics import srgb
 from lightforensics.faces.finding import Face
 from lightforensics.faces.head import COARSE, COLUMNS, ROWS, coarse, head
 from lightforensics.lighting import sphere
-from lightforensics.output.charts import font
+from lightforensics.output.charts import INK, font
 
 WIDTH, HEIGHT = 2 * COLUMNS + 14, 2 * ROWS + 16
 _BACKDROP = 0.02  # linear
@@ -60,7 +60,7 @@ def relit(face: Face, own: np.ndarray, wanted: np.ndarray, gains: np.ndarray) ->
 def stamped(image: Image.Image) -> Image.Image:
     """In the pixels, so that the mark survives being copied out of a report."""
     draw = ImageDraw.Draw(image)
-    draw.rectangle((0, HEIGHT - 16, WIDTH, HEIGHT), "#1c2430")
+    draw.rectangle((0, HEIGHT - 16, WIDTH, HEIGHT), INK)
     draw.text((WIDTH / 2, HEIGHT - 8), "SIMULATION", "white", font(12), "mm")
     return image
 

@@ -4,7 +4,6 @@ import json
 import shlex
 from base64 import b64encode
 from functools import cache
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from PIL import Image
 
 from lightforensics import shipped, srgb
 from lightforensics.batch.discovery import Input
+from lightforensics.batch.request import Request
 from lightforensics.evidence.calibration import Calibration
 from lightforensics.examination import Examination
 from lightforensics.lighting.eigenfaces import shading_of
@@ -19,7 +19,6 @@ from lightforensics.model import Model
 from lightforensics.output import portraits
 from lightforensics.output.charts import encoded
 from lightforensics.output.pages import page
-from lightforensics.output.request import Request
 from lightforensics.result import FaceResult, Result
 
 _MAX_MATRIX = 16  # faces: more don't fit across A4
@@ -28,7 +27,7 @@ _BINS = 24
 
 def report(examination: Examination, picture: Image.Image | None, model: Model, item: Input, request: Request) -> bytes:
     result = examination.result
-    name = item.path if item.named else PurePath(item.path).name  # a folder that we found is not ours to pass on
+    name = item.shown
     assessed = [face for face in result.faces if face.assessed]
     oddest = sorted(assessed, key=lambda face: -(face.log10_lr or 0))[:_MAX_MATRIX]
     return page(
@@ -59,13 +58,13 @@ def _light(face: FaceResult) -> tuple[np.ndarray, np.ndarray]:
 def _panel(examination: Examination, face: FaceResult, model: Model, request: Request) -> dict[str, Any]:
     found, (light, colour) = examination.faces[face.id - 1], _light(face)
     images = {"sphere": portraits.stamped(portraits.lit_sphere(light, colour / colour.max()))}
-    if request.pictures:
+    if request.wanted.pictures:
         shading = shading_of(model.eigenfaces.basis.reconstruct(np.array(face.lighting["eigenface"])))
         images |= {
             "crop": portraits.crop(examination.photo.pixels, found),
             "eigenface": portraits.stamped(portraits.shaded_face(shading)),
         }
-    if request.pictures and face.flagged:
+    if request.wanted.pictures and face.flagged:
         others = [other for other in examination.result.faces if other.assessed and other is not face]
         usual_light, usual_colour = (
             np.mean(values, 0)

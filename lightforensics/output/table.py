@@ -63,13 +63,14 @@ def describe(console: Console, result: Result, *, brief: bool) -> None:
 
 def _faces(result: Result) -> Table:
     weights = result.terms.method == "eigenface"
-    table = plain_table("Face", "At x, y", "Lit from", "First eigenface weights" if weights else "Light's colour", "")
+    table = plain_table(
+        "Face", "Box x,y,w,h", "Lit from", "First eigenface weights" if weights else "Light's colour", ""
+    )
     for face in (face for face in result.faces if face.assessed):
-        x, y, width, height = face.box
         first = " ".join(f"{weight:+.1f}" for weight in face.lighting["eigenface"][:_SHOWN_WEIGHTS])
         table.add_row(
             str(face.id),
-            f"{x + width // 2}, {y + height // 2}",
+            ",".join(map(str, face.box)),
             f"{wording.direction(face)}\n{wording.angles(face)}".strip(),
             first if weights else wording.colour(face.lighting["colour"]),
             Text("flagged" * face.flagged, "bold red"),

@@ -66,8 +66,11 @@ def headline(result: Result) -> str:
         found = f"{faces(flagged)} {'is' if len(flagged) == 1 else 'are'} lit differently from {faces(others)}"
     else:
         found = f"{faces(flagged)} are lit differently from each other"
-    missed = [face.id for face in result.faces if not face.assessed]
-    return f"{found}; {faces(missed)} not examined" if missed else found
+    if missed := [face.id for face in result.faces if not face.assessed]:
+        found += f"; {faces(missed)} not examined"
+    if (picture := result.picture) and picture.frames > 1:
+        found += f"; only frame {picture.frame} of {picture.frames} examined"
+    return found
 
 
 def level(log10_lr: float) -> str:
