@@ -43,7 +43,10 @@ def test_the_odd_face_out_is_the_one_flagged(system):
 
 def test_two_pasted_faces_among_five_are_both_flagged(system):
     rng = np.random.default_rng(2)
-    assert np.mean([judge(photo(rng, 3) + photo(rng, 2), *system).flagged == [3, 4] for _ in range(100)]) > 0.6
+    cases = [(photo(rng, 3), photo(rng, 1), photo(rng, 1)) for _ in range(200)]
+    clear = [(group, a, b) for group, a, b in cases if min(judge(group + x, *system).log10_lr for x in (a, b)) > 2]
+    assert len(clear) > 20
+    assert np.mean([judge(group + a + b, *system).flagged == [3, 4] for group, a, b in clear]) > 0.8
 
 
 def test_of_two_faces_both_are_flagged_or_neither(system):
@@ -79,7 +82,7 @@ def test_the_ratio_is_bounded_by_the_number_of_photos(system):
     assert calibration.bounded(1e3) == -calibration.bounded(-1e3) == pytest.approx(np.log10(600), abs=1e-3)
 
 
-@pytest.mark.parametrize(("photos", "rate"), [(60, 0.03), (250, 0.03), (250, 0.01), (3000, 0.5)])
+@pytest.mark.parametrize(("photos", "rate"), [(100, 0.03), (250, 0.03), (250, 0.015), (3000, 0.5)])
 def test_the_threshold_is_the_binomial_tolerance_limit(photos, rate):
     scores = np.linspace(0.1, 1.5, photos)
     above = (scores > Calibration(np.zeros((1, 2)), np.zeros(1), scores, scores, scores).threshold(rate)).sum()

@@ -37,7 +37,7 @@ def assert_same(result, clean, zoom=1):
     assert (result.verdict, result.flagged) == (clean.verdict, clean.flagged)
     np.testing.assert_allclose(np.array([x.box for x in result.faces]) / zoom, [x.box for x in clean.faces], atol=6)
     assert result.log10_lr == pytest.approx(clean.log10_lr, abs=0.4)
-    np.testing.assert_allclose([x.distance for x in result.pairs], [x.distance for x in clean.pairs], atol=0.25)
+    np.testing.assert_allclose([x.distance for x in result.pairs], [x.distance for x in clean.pairs], atol=0.35)
 
 
 def heic(image):

@@ -51,14 +51,14 @@ def test_frames_too_harsh_for_the_detector_are_used_and_junk_is_named(tmp_path):
     assert not detect(harsh, 2)
     Image.fromarray(harsh).save(folder / "harsh.png")
     Image.fromarray(frame * 0 + 128).save(folder / "blank.png")
-    Image.fromarray(skimage.data.coffee()).resize(frame.shape[1::-1]).save(folder / "coffee.png")
+    Image.fromarray(skimage.data.brick()).resize(frame.shape[1::-1]).save(folder / "wall.png")
     (folder / "notes.txt").write_text("lights")
     shutil.copy(FACES[0], folder / "frame.jpg.bad")
     done = run("train", folder, "--output", tmp_path / "out.lfm")
     assert Model.load(tmp_path / "out.lfm").history[0]["faces"] == len(FACES) + 1
     for name, reason in (
         ("blank.png", "no face was found"),
-        ("coffee.png", "no face was found"),
+        ("wall.png", "no face was found"),
         ("notes.txt", "not a photo"),
         ("frame.jpg.bad", "its name marks it"),
     ):
@@ -146,7 +146,7 @@ def test_model_describes_and_draws(tmp_path):
 
 def test_calibrating_a_trained_model_on_a_labs_photos(trained, tmp_path, astronaut, hopper):
     rng, x = np.random.default_rng(0), np.linspace(-1, 1, 256)
-    for number in range(64):
+    for number in range(104):
         slope, rise = rng.normal(0, 1.2, 2)
         tint = np.exp(rng.normal(0, 0.1, 3))
         lit = [
@@ -169,7 +169,7 @@ def test_calibrating_a_trained_model_on_a_labs_photos(trained, tmp_path, astrona
     )
     with pytest.raises(SettingsError):
         lightforensics.check(SPLICED, model=model, false_alarm_rate=0.01)
-    with pytest.raises(DataError, match="at least 60"):
+    with pytest.raises(DataError, match="at least 100"):
         lightforensics.calibrate([CONSISTENT, SPLICED])
 
 

@@ -34,8 +34,10 @@ _MIN_AGREEING = 3  # frames that must show the face in one place
 _MIN_CROPS = 0.25  # of a series that must look like tight crops: the others are too harshly lit to tell
 _MIN_STILL = 0.6  # of the frames with one face
 _MIN_LEVEL = 4  # a basis should know harsh light, which leaves most of a face dark
+_MAX_DETAIL = 0.1  # in log brightness, so that the edge of a shadow counts no more than an eye
 _EXAMPLES = 8  # clear frames that show what the face looks like
-_MIN_LIKENESS = 0.15  # correlation with those: nearly all of Yale B's harshest frames pass, and most non-faces fail
+_MIN_LIKENESS = 0.12  # correlation with those
+_MOSTLY_SHADOW = -0.25  # median log shading: a frame below this shows too little detail to judge its likeness
 
 
 @dataclass
@@ -44,6 +46,7 @@ class Images:
 
     named: list[tuple[str, Source]]
     skipped: list[Skipped] = field(default_factory=list)
+    placed_by_series: int = 0  # frames whose face was taken to be where the other frames have it
 
     @classmethod
     def of(cls, sources: Sources) -> "Images":
@@ -130,7 +133,9 @@ def _sample(source: Source, landmarks: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """The shading at a given place, and the pattern of fine detail there: eyes, nostrils and lips, under any light."""
     skin = _skin_at(Photo.of(encoded(source)[0]), landmarks)
     logs = np.log(skin.texture.mean(2) + 0.1 * skin.mean_colour.mean())
-    detail = cv2.GaussianBlur(abs(logs - cv2.GaussianBlur(logs, (0, 0), 1.5)), (0, 0), 1.0)[skin.visible > 0]
+    detail = cv2.GaussianBlur(np.minimum(abs(logs - cv2.GaussianBlur(logs, (0, 0), 1.5)), _MAX_DETAIL), (0, 0), 1.0)[
+        skin.visible > 0
+    ]
     return _compact(skin), ((detail - detail.mean()) / (np.linalg.norm(detail - detail.mean()) + 1e-3)).astype(
         np.float32
     )
@@ -148,8 +153,8 @@ def _fixed_place(series: list[_Sighting]) -> np.ndarray | None:
     return usual if agreeing >= max(_MIN_AGREEING, _MIN_STILL * len(places)) else None
 
 
-def _from_series(frames: list[_Frame], pool: LocalPool) -> Iterator[np.ndarray | Skipped]:
-    """Shadings, and the frames that give none."""
+def _from_series(frames: list[_Frame], pool: LocalPool, images: Images) -> Iterator[np.ndarray]:
+    """Shadings. What becomes of the other frames is noted in `images`."""
     place, crops = _fixed_place([sighting for _, _, sighting in frames]), any(s.tight for _, _, s in frames)
     again = []
     for name, source, sighting in frames:
@@ -159,7 +164,7 @@ def _from_series(frames: list[_Frame], pool: LocalPool) -> Iterator[np.ndarray |
         elif sighting.shadings:
             yield from sighting.shadings
         else:
-            yield Skipped(name, sighting.reason)
+            images.skipped.append(Skipped(name, sighting.reason))
     if place is None or not again:
         return
     clear = [source for _, source, sighting in frames if sighting.landmarks is not None]
@@ -167,10 +172,15 @@ def _from_series(frames: list[_Frame], pool: LocalPool) -> Iterator[np.ndarray |
     usual = np.sum([example[1] for example in examples if isinstance(example, tuple)], axis=0)
     for (name, _), outcome in zip(again, pool.map(partial(_sample, source, place) for _, source in again), strict=True):
         if isinstance(outcome, LightForensicsError):
-            yield Skipped(name, str(outcome))
-        elif (outcome[1] * usual).sum() <= _MIN_LIKENESS * np.linalg.norm(usual):
-            yield Skipped(name, "no face was found, and it doesn't look like the other frames where their face is")
+            images.skipped.append(Skipped(name, str(outcome)))
+        elif np.median(outcome[0]) > _MOSTLY_SHADOW and (outcome[1] * usual).sum() <= _MIN_LIKENESS * np.linalg.norm(
+            usual
+        ):
+            images.skipped.append(
+                Skipped(name, "no face was found, and it doesn't look like the other frames where their face is")
+            )
         else:
+            images.placed_by_series += 1
             yield outcome[0]
 
 
@@ -180,6 +190,4 @@ def gather_shadings(images: Images, jobs: int | None, progress: Progress | None)
     with LocalPool(jobs, len(images.named)) as pool:
         for name, source, sighting in images.through(_sight, pool, progress):
             series[Path(name).parent, sighting.size].append((name, source, sighting))
-        gathered = [item for frames in series.values() for item in _from_series(frames, pool)]
-    images.skipped += [item for item in gathered if isinstance(item, Skipped)]
-    return np.array([item for item in gathered if not isinstance(item, Skipped)])
+        return np.array([logs for frames in series.values() for logs in _from_series(frames, pool, images)])

@@ -29,7 +29,7 @@ from lightforensics.version import VERSION
 
 EIGENFACES = 64  # fewer lose evidence on the validation photos, and more add none
 MIN_FACES = 10
-MIN_PHOTOS = 60  # with fewer than 46, no threshold can promise the default false-alarm rate
+MIN_PHOTOS = 100  # with fewer, no threshold can promise the default false-alarm rate
 MAX_PHOTOS = 3000  # their faces are held in memory, 0.1 MB each
 # The spread of log shading's slope across the face, or up it. Different people under one lamp reach half of this.
 _MIN_SWING = (0.2, 0.7)
@@ -67,7 +67,11 @@ def train(faces: Sources, *, jobs: int | None = None, progress: Progress | None 
             f"{len(shadings)} usable faces were found, and at least {MIN_FACES} are needed{images.why_skipped()}"
         )
     made = step(
-        "train", images=len(images.named), faces=len(shadings), calibrated_on="the shipped reference statistics"
+        "train",
+        images=len(images.named),
+        faces=len(shadings),
+        placed_by_series=images.placed_by_series,
+        calibrated_on="the shipped reference statistics",
     )
     return Built(reference().model_with("eigenface", Eigenfaces(eigenface_basis(shadings)), made), images.skipped)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from lightforensics.errors import SettingsError
 
-CONFIDENCE = 0.75  # that the true false-alarm rate is no higher than the one asked for
+CONFIDENCE = 0.95  # that the true false-alarm rate is no higher than the one asked for
 DIGITS = 3
 
 

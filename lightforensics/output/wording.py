@@ -134,7 +134,7 @@ def colour(summary: dict[str, Any]) -> str:
     if kelvin is None:
         return "strongly tinted"
     kelvin = round(kelvin, -2)
-    return f"{'warm' if kelvin < 5200 else 'cool' if kelvin > 8500 else 'neutral'}, {kelvin:,} K"
+    return f"{'warm' if kelvin < 5200 else 'cool' if kelvin > 8500 else 'neutral'}, {kelvin:,}\N{NO-BREAK SPACE}K"
 
 
 def choices(result: Result) -> list[str]:

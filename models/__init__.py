@@ -1,0 +1,1 @@
+"""The models that ship with lightforensics; README.md beside this file is their card."""
