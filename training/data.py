@@ -10,7 +10,6 @@ import numpy as np
 from PIL import Image, ImageOps
 
 ROOT = Path(__file__).resolve().parent.parent
-MODELS = ROOT / "models"
 CACHE = ROOT / "build" / "cache"
 
 # For each of the 68 landmarks, the one that takes its place in a mirror.

@@ -8,7 +8,7 @@ from typing import Any
 from lightforensics.batch.tally import Tally
 from lightforensics.result import FaceResult, Result
 
-CONSISTENT_CAVEAT = "“Consistent” does not prove a photo authentic: many splices match the light well enough to pass."
+CONSISTENT_CAVEAT = "“Consistent” does not prove a photo authentic: skilled splices match the light and pass."
 INCONSISTENT_CAVEAT = "This is not proof of editing: separate lamps, shade or a face on a poster can do the same."
 KINDS = {
     "eigenface": "shading pattern",
