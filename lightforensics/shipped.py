@@ -6,6 +6,7 @@ from pathlib import Path
 FOLDER = Path(str(files("lightforensics.models")))
 LIGHTING = FOLDER / "default.lfm"
 PROPOSALS = FOLDER / "proposals.onnx"
+VERIFIER = FOLDER / "verifier.onnx"
 DETECTOR = FOLDER / "detector.svm"
 LANDMARKS = FOLDER / "landmarks.dat"
 HEAD = FOLDER / "head.npz"

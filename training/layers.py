@@ -1,4 +1,4 @@
-"""What the two PyTorch recipes share."""
+"""What the PyTorch recipes share."""
 
 import io
 import warnings
@@ -13,16 +13,27 @@ def block(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Seq
     )
 
 
-def exported(network: nn.Module, example: torch.Tensor, free_axes: dict[int, str]) -> bytes:
+class Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.inner = nn.Sequential(block(width, width), block(width, width)[:2])
+
+    def forward(self, planes: torch.Tensor) -> torch.Tensor:
+        return torch.relu(planes + self.inner(planes))
+
+
+def exported(
+    network: nn.Module, examples: dict[str, torch.Tensor], free_axes: dict[str, dict[int, str]] | None = None
+) -> bytes:
     """The network as ONNX, with batch normalisation folded in."""
     buffer = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):  # the TorchScript exporter is the one whose graphs OpenCV reads
         torch.onnx.export(
             network.eval(),
-            (example,),
+            tuple(examples.values()),
             buffer,
-            input_names=["input"],
-            dynamic_axes={"input": free_axes},
+            input_names=list(examples),
+            dynamic_axes=free_axes,
             opset_version=13,
             dynamo=False,
         )

@@ -1,6 +1,6 @@
-"""Find faces: the network proposes, and dlib places landmarks and decides on the upright chip."""
+"""Find faces: one network proposes, another straightens, and dlib scores the upright chip and places landmarks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import cv2
@@ -11,14 +11,14 @@ from lightforensics import shipped
 from lightforensics.errors import PhotoError
 from lightforensics.faces import proposals
 from lightforensics.faces.frame import CHIP_SIZE, Frame, grey
+from lightforensics.faces.verifier import verify
 from lightforensics.limits import MAX_FACES
 
 ENLARGED = 2 * CHIP_SIZE  # dlib rounds landmarks to whole pixels, so it sees the chip at twice the size
 WHOLE_CHIP = dlib.rectangle(0, 0, ENLARGED - 1, ENLARGED - 1)
-MIN_CONFIDENCE = 2.7  # on the validation photos: 96% of usable faces, and under one non-face in 100 photos
+MIN_CONFIDENCE = 3.0  # on the validation photos: 98% of usable faces, and under one non-face in 100 photos
+_HOPELESS = 0.5  # the two networks' first logits together, below which dlib's turn isn't worth its time
 _HOG_FLOOR = -2.0
-_HOG_WEIGHT = 2.0
-_SAME_FACE = 1.0  # eye distances between centres
 _SMALLEST_LEVEL = 24  # pixels: about one face
 
 
@@ -38,17 +38,16 @@ def _landmarks(chip: np.ndarray, frame: Frame) -> np.ndarray:
     return frame.from_chip((np.array([(point.x, point.y) for point in shape.parts()]) - 0.5) / 2)
 
 
-def refine(pixels: np.ndarray, frame: Frame, logit: float = 0.0) -> Detection:
-    """Landmarks from a rough `frame`, in two rounds, and how much the straightened chip looks like a face."""
-    frame = Frame.of(_landmarks(grey(frame.chip(pixels)), frame))
-    plain = grey(chip := frame.chip(pixels))
-    _, scores, _ = _dlib_models()[0].run(np.ascontiguousarray(plain[8:-8, 8:-8]), 0, _HOG_FLOOR)
-    confidence = logit + proposals.second_look(chip) + _HOG_WEIGHT * max(scores, default=_HOG_FLOOR)
-    return Detection(_landmarks(plain, frame), confidence)
+def refine(pixels: np.ndarray, frame: Frame) -> Detection:
+    """Landmarks from a rough `frame`, and how much it looks like a face to the verifier and to dlib."""
+    return _straightened(pixels, *verify(frame.chip(pixels), frame))
 
 
-def _overlap(first: Frame, second: Frame) -> bool:
-    return abs(first.centre - second.centre) < _SAME_FACE * max(first.unit, second.unit)
+def _straightened(pixels: np.ndarray, first_logit: float, frame: Frame) -> Detection:
+    second_logit, frame = verify(frame.chip(pixels), frame)
+    chip = grey(frame.chip(pixels))
+    _, scores, _ = _dlib_models()[0].run(np.ascontiguousarray(chip[8:-8, 8:-8]), 0, _HOG_FLOOR)
+    return Detection(_landmarks(chip, frame), (first_logit + second_logit) / 2 + max(scores, default=_HOG_FLOOR))
 
 
 def detect(pixels: np.ndarray, scale: float) -> list[Detection]:
@@ -65,13 +64,16 @@ def detect(pixels: np.ndarray, scale: float) -> list[Detection]:
         level, reached = _halved(level), 2 * reached
     tried: list[Frame] = []
     found: list[tuple[Frame, Detection]] = []
-    for logit, frame in sorted(candidates, key=lambda candidate: -candidate[0]):
-        if any(_overlap(frame, other) and 0.6 < frame.unit / other.unit < 1.7 for other in tried):
+    for logit, proposed in sorted(candidates, key=lambda candidate: -candidate[0]):
+        if any(proposed.overlaps(other) and 0.6 < proposed.unit / other.unit < 1.7 for other in tried):
             continue
-        tried.append(frame)
-        detection = refine(pixels, frame, logit)
-        if detection.confidence > MIN_CONFIDENCE and not any(_overlap(frame, other) for other, _ in found):
-            found.append((frame, detection))
+        tried.append(proposed)
+        verified, frame = verify(proposed.chip(pixels), proposed)
+        if logit + verified < _HOPELESS or any(frame.overlaps(other) for other, _ in found):
+            continue
+        detection = _straightened(pixels, verified, frame)
+        if logit + detection.confidence > MIN_CONFIDENCE:
+            found.append((frame, replace(detection, confidence=logit + detection.confidence)))
             if len(found) > MAX_FACES:
                 raise PhotoError(f"there are more than {MAX_FACES} faces, which is the limit: use --region")
     return [detection for _, detection in found]

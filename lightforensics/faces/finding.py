@@ -6,7 +6,7 @@ import numpy as np
 
 from lightforensics.errors import PhotoError
 from lightforensics.faces import quality
-from lightforensics.faces.detection import MIN_CONFIDENCE, Detection, detect, refine
+from lightforensics.faces.detection import Detection, detect, refine
 from lightforensics.faces.frame import Frame, eye_centres
 from lightforensics.faces.head import Pose, head
 from lightforensics.faces.skin import Skin, sample_skin
@@ -19,8 +19,8 @@ _FINEST_SCALE = 2.0  # the search sees a face that is just large enough at half 
 _FINE_ENOUGH = 2.7  # and still, nearly always, at this reduction
 _NEAR_LIMIT = 10.0  # pixels between the eyes in a search: where one face is smaller, others may have been missed
 _MAX_SEARCH_PIXELS = 5_000_000
-_SURE = MIN_CONFIDENCE + 2.5  # a sideways photo can give a doubtful face or two, but not this
-_MIN_ADDED_CONFIDENCE = -2.5  # an examiner's box is trusted unless nothing in it is like a face
+_SURE = 7.0  # the best face of every upright validation photo is above this, and seldom that of a turned one
+_MIN_ADDED_CONFIDENCE = 1.0  # an examiner's box is trusted unless nothing in it is like a face
 _BOX_UNITS = 2.3  # eye distances across a box drawn round a face
 
 
@@ -50,15 +50,10 @@ def find_faces(photo: Photo, added: tuple[Box, ...] = ()) -> tuple[Photo, list[F
     faces = [face_at(photo, detection.landmarks) for detection in detections]
     for box in added:
         new = _added_face(photo, box)
-        same = [face for face in faces if _same_face(face, new)]
+        same = [face for face in faces if Frame.of(face.landmarks).overlaps(Frame.of(new.landmarks))]
         if new.skin or not same:  # a box that gives nothing never costs a face that was found
             faces = [face for face in faces if not any(face is other for other in same)] + [new]
     return photo, sorted(faces, key=lambda face: tuple(face.landmarks.mean(0)))
-
-
-def _same_face(first: Face, second: Face) -> bool:
-    one, other = Frame.of(first.landmarks), Frame.of(second.landmarks)
-    return abs(one.centre - other.centre) < min(one.unit, other.unit)
 
 
 def _best(detections: list[Detection]) -> float:

@@ -39,6 +39,10 @@ class Frame:
         """The eye distance in pixels that the face would have if it were frontal."""
         return abs(self.axis)
 
+    def overlaps(self, other: Self) -> bool:
+        """Whether the two are too close to be two faces."""
+        return abs(self.centre - other.centre) < max(self.unit, other.unit)
+
     def from_chip(self, points: np.ndarray) -> np.ndarray:
         """Chip points (n, 2) as image points."""
         moved = self.centre + self.axis * (points @ np.array([1, 1j]) - _CHIP_CENTRE) / CHIP_UNIT
