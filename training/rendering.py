@@ -4,7 +4,7 @@ Scenes come in twins whose lights nearly match, as a skilled forger's donor woul
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -17,86 +17,53 @@ from lightforensics.faces.head import COLUMNS, ROWS, head, normals_of
 from lightforensics.faces.skin import Skin
 from lightforensics.lighting import sphere
 from training.head import EXPRESSIONS
+from training.lights import Light, near_miss, random_light, read_environments, tint
 from training.morphable import Morphable
 from training.skins import Skins, photographed
 
-SHAPES = 90
+SHAPES = 120
 TWINS = 9000
 FACES_A_SCENE = 3
 MELANIN = np.array([0.8, 1.0, 1.1], np.float32)  # how darker skin absorbs red, green and blue, in logs
 _PALE_SKIN = np.array([0.55, 0.36, 0.28], np.float32)
-_HIGHLIGHT_LAMPS = 10  # the brightest lamps, which alone make highlights
-_ZOOM = 4  # an environment is averaged down by this
+_HIGHLIGHT_LAMPS = 10  # the brightest lamps, which alone make sharp highlights
+_POSE_ERROR = (4, 5, 1.5)  # degrees of yaw, pitch and roll by which a fitted pose is typically wrong
+_DENSE = 0.15  # cm between the points of a hat or of hair, so that no light gets through
 
 
 @dataclass(frozen=True)
 class Shape:
     normals: np.ndarray  # (points, 3)
     responses: np.ndarray  # (lamps, points): the cosine, or 0 in shadow
+    covered: np.ndarray  # (ROWS, COLUMNS, 1) 0 to 1: by a hat or hair
 
 
-def shape_of(mesh: Morphable, vertices: np.ndarray, falloff: float = 1.2) -> Shape:
+def _headwear(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """For some heads a brim, or hair that hangs beside the face: its points (n, 3), and where it covers the grid."""
+    x, y = head().surface[..., 0], head().surface[..., 1]
+    one, other = np.mgrid[-22:22:_DENSE, -22:22:_DENSE].reshape(2, -1)
+    if (kind := rng.random()) < 0.15:
+        height, width, reach = rng.uniform(6.3, 8.5), rng.uniform(8, 15), rng.uniform(10, 16)
+        brim = np.column_stack([one, height + rng.normal(0, 0.15) * (other - 10), other])
+        return brim[(one / width) ** 2 + ((other - 3) / reach) ** 2 < 1], y > height
+    if kind < 0.45:
+        (left, right), front, fringe = rng.uniform(5.8, 8, 2), rng.uniform(4, 9), rng.uniform(6.5, 13)
+        hangs = (one > rng.uniform(-12, 0)) & (one < 11) & (other > -2) & (other < front)
+        sides = [np.column_stack([np.full(hangs.sum(), at), one[hangs], other[hangs]]) for at in (-left, right)]
+        return np.vstack(sides), (x < -left) | (x > right) | (y + rng.normal(0, 0.3) * x > fringe)
+    return np.zeros((0, 3)), np.zeros_like(x)
+
+
+def shape_of(mesh: Morphable, vertices: np.ndarray, rng: np.random.Generator | None = None) -> Shape:
+    """With `rng`, the skin's roughness and what is on the head vary."""
+    falloff = rng.uniform(1.1, 1.35) if rng else 1.2
+    worn, covered = _headwear(rng) if rng else (np.zeros((0, 3)), np.zeros((ROWS, COLUMNS)))
     surface = mesh.on_grid(vertices).astype(np.float32)
     normals = normals_of(cv2.GaussianBlur(surface, (0, 0), 0.5)).reshape(-1, 3)
-    lit = mesh.unshadowed(vertices, surface.reshape(-1, 3), normals, head().lamps)
-    return Shape(normals, np.ascontiguousarray((np.maximum(normals @ head().lamps.T, 0) ** falloff * lit).T))
-
-
-@dataclass(frozen=True)
-class Light:
-    """Lamps in the camera's frame: the surroundings, and a few keys."""
-
-    directions: np.ndarray  # (n, 3) of the surroundings
-    colours: np.ndarray  # (n, 3)
-    keys: np.ndarray  # (k, 3) directions
-    key_colours: np.ndarray  # (k, 3)
-    softness: float  # radians
-
-    def on_lamps(self, rotation: np.ndarray) -> np.ndarray:
-        """The colour (lamps, 3) of each of the head's lamps, for a head turned by `rotation`."""
-        lamps = head().lamps @ rotation.T.astype(np.float32)
-        colours = np.zeros((len(lamps), 3), np.float32)
-        np.add.at(colours, (self.directions @ lamps.T).argmax(1), self.colours)
-        spread = np.exp(np.maximum((self.keys @ lamps.T - 1) / self.softness**2, -30))
-        return colours + ((spread / spread.sum(1, keepdims=True)).T @ self.key_colours).astype(np.float32)
-
-
-def tint(rng: np.random.Generator, amount: float) -> np.ndarray:
-    """Mostly warmer or cooler, and a little greener or pinker."""
-    return np.exp(amount * (rng.normal() * np.array([1, 0, -1.2]) + rng.normal(0, 0.3, 3))).astype(np.float32)
-
-
-def random_light(environments: np.ndarray, rng: np.random.Generator) -> Light:
-    rows, columns = environments.shape[1:3]
-    polar, turn = np.meshgrid(
-        (np.arange(rows) + 0.5) * np.pi / rows, np.arange(columns) * 2 * np.pi / columns, indexing="ij"
-    )
-    turn = turn + rng.uniform(0, 2 * np.pi)
-    directions = np.stack([np.sin(polar) * np.sin(turn), np.cos(polar), np.sin(polar) * np.cos(turn)], -1).reshape(
-        -1, 3
-    )
-    colours = (environments[rng.integers(len(environments))] * np.sin(polar)[..., None]).reshape(-1, 3)
-    colours = colours / (np.maximum(directions[:, 2] + 0.3, 0) @ colours)  # white balance and exposure
-    kind = rng.choice(["surroundings", "flash", "lamps"], p=[0.36, 0.28, 0.36])
-    if kind == "flash":
-        keys, power, softness = [sphere.direction(rng.normal(0, 6), rng.normal(6, 7))], rng.normal(1.3, 1), 0.06
-    else:
-        keys = [sphere.direction(rng.normal(0, 50), rng.normal(25, 22)) for _ in range(rng.integers(1, 3))]
-        power, softness = rng.normal(0.7, 0.8) if kind == "lamps" else -3.0, np.exp(rng.uniform(-2.8, -0.6))
-    key_colours = np.array([np.exp(power - index * rng.uniform(0, 2)) * tint(rng, 0.2) for index in range(len(keys))])
-    return Light(directions.astype(np.float32), colours, np.array(keys), key_colours, softness)
-
-
-def near_miss(light: Light, rng: np.random.Generator) -> Light:
-    """The light some degrees off, harder or softer, with more or less fill."""
-    turn = Rotation.from_rotvec(rng.normal(0, np.radians(11), 3)).as_matrix().astype(np.float32)
-    return replace(
-        light,
-        directions=light.directions @ turn,
-        keys=light.keys @ turn,
-        key_colours=light.key_colours * np.exp(rng.normal(0, 0.6)) * tint(rng, 0.1),
-        softness=float(np.clip(light.softness * np.exp(rng.normal(0, 0.7)), 0.06, 0.7)),
-    )
+    lit = mesh.unshadowed(np.vstack([vertices, worn]), surface.reshape(-1, 3), normals, head().lamps)
+    responses = np.maximum(normals @ head().lamps.T, 0) ** np.float32(falloff) * lit
+    covered = cv2.GaussianBlur(covered.astype(np.float32), (0, 0), 1)[..., None]
+    return Shape(normals, np.ascontiguousarray(responses.T), covered)
 
 
 def albedo_of(skin: Skin, typical: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -121,30 +88,39 @@ def darkens() -> np.ndarray:
     return cv2.GaussianBlur(mask, (0, 0), 0.6)[..., None]
 
 
+def _reflections(shape: Shape, colours: np.ndarray, view: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """What the skin's oil mirrors (ROWS, COLUMNS, 3): highlights of the brightest lamps, and a sheen of them all."""
+    halfway = head().lamps + view
+    halfway /= np.linalg.norm(halfway, axis=1, keepdims=True) + 1e-6
+    colours = colours * (1 + 20 * (1 - halfway @ view)[:, None] ** 5)  # Fresnel, after Schlick 1994
+    brightest, gloss = np.argsort(colours[:, 1])[-_HIGHLIGHT_LAMPS:], rng.uniform(12, 60)
+    lobes = np.exp(np.maximum(gloss * (halfway[brightest] @ shape.normals.T - 1), -20)) * (gloss + 8) / 8
+    highlights = (lobes * shape.responses[brightest]).T @ colours[brightest]
+    # The rest are many, so a sample of them stands in.
+    colours[brightest] = 0
+    share = colours[:, 1].astype(float) + 1e-9
+    some = rng.choice(len(share), 3 * _HIGHLIGHT_LAMPS, p=(share := share / share.sum()))
+    lobes = np.exp(8 * (halfway[some] @ shape.normals.T - 1)) * 2 * shape.responses[some]
+    sheen = lobes.T @ (colours[some] / (len(some) * share[some, None])).astype(np.float32)
+    return (highlights + sheen).reshape(ROWS, COLUMNS, 3)
+
+
 def render(shape: Shape, albedo: np.ndarray, light: Light, rng: np.random.Generator) -> Skin:
-    rotation = Rotation.from_euler("yxz", rng.normal(0, (16, 9, 9)), degrees=True).as_matrix()
-    # People stand in different places, and a fitted pose is never exact.
-    colours = light.on_lamps(
-        Rotation.from_rotvec(rng.normal(0, np.radians(rng.uniform(2, 8)), 3)).as_matrix() @ rotation
-    )
-    if rng.random() < 0.3:  # a neighbour, a wall or a hat takes away part of the light
-        blocked = head().lamps @ sphere.direction(rng.normal(0, 90), rng.normal(20, 35)) > rng.uniform(0.6, 0.9)
+    angles = rng.normal(0, (17, 9, 9))
+    rotation, fitted = Rotation.from_euler("yxz", [angles, rng.normal(angles, _POSE_ERROR)], degrees=True).as_matrix()
+    colours = light.elsewhere(rng).on_lamps(rotation)
+    if not light.flash and rng.random() < 0.3:  # a neighbour or a wall takes away part of the light
+        blocked = head().lamps @ sphere.direction(rng.normal(0, 90), rng.normal(10, 30)) > rng.uniform(0.6, 0.9)
         colours[blocked] *= rng.uniform(0.2, 0.8)
     diffuse = (colours.T @ shape.responses).T.reshape(ROWS, COLUMNS, 3).copy()
     diffuse[..., 0] = cv2.GaussianBlur(diffuse[..., 0], (0, 0), 0.8)  # red travels furthest under the skin
     diffuse += 0.1 * diffuse.mean((0, 1)) * _PALE_SKIN / _PALE_SKIN.mean()  # light that bounces between features
-    brightest = np.argsort(colours[:, 1])[-_HIGHLIGHT_LAMPS:]
-    halfway = head().lamps[brightest] + rotation[2].astype(np.float32)
-    halfway /= np.linalg.norm(halfway, axis=1, keepdims=True)
-    gloss = rng.uniform(12, 60)
-    lobes = (
-        np.exp(np.maximum(gloss * (halfway @ shape.normals.T - 1), -20)) * (gloss + 8) / 8 * shape.responses[brightest]
-    )
-    highlights = (lobes.T @ colours[brightest]).reshape(ROWS, COLUMNS, 3) * np.minimum(albedo / albedo.mean((0, 1)), 1)
-    texture = diffuse * (albedo + 0.01) + rng.uniform(0.008, 0.035) * highlights
+    albedo = albedo + shape.covered * (np.exp(rng.normal(-2.8, 1)).clip(0, 0.6) * tint(rng, 0.3) - albedo)
+    oil = rng.uniform(0.008, 0.035) * np.minimum(albedo / albedo.mean((0, 1)), 1) * (1 - shape.covered)
+    texture = diffuse * (albedo + 0.01) + oil * _reflections(shape, colours, rotation[2].astype(np.float32), rng)
     exposure = rng.uniform(0.7, 1.1) / (diffuse[head().face] @ srgb.LUMINANCE).mean()
     normals = normals_of(head().shaped_surface(rng.normal(0, 0.5, len(head().surface_modes))))
-    return Skin.seen((texture * exposure).astype(np.float32), normals, rotation, head().face)
+    return Skin.seen((texture * exposure).astype(np.float32), normals, fitted, head().face)
 
 
 def _rendered(data: Path) -> Iterator[tuple[int, Skin]]:
@@ -152,17 +128,14 @@ def _rendered(data: Path) -> Iterator[tuple[int, Skin]]:
     shapes = []
     for _ in range(SHAPES):
         expression = {name: max(rng.normal(*usual), 0) for name, usual in EXPRESSIONS.items()}
-        shapes.append(shape_of(mesh, mesh.shaped(rng.normal(0, 0.9, 100), **expression), rng.uniform(1.1, 1.35)))
-    maps = np.load(data / "environments.npz")["maps"].astype(np.float32)
-    environments = np.array(
-        [cv2.resize(m, None, fx=1 / _ZOOM, fy=1 / _ZOOM, interpolation=cv2.INTER_AREA) for m in maps]
-    )
+        shapes.append(shape_of(mesh, mesh.shaped(rng.normal(0, 0.9, 100), **expression), rng))
+    environments = read_environments(data)
     frontal = [real[index] for index in np.flatnonzero(real.records["rotation"][:, 2, 2] > 0.95)]
     even = sorted((skin for skin in frontal if skin.clipped.mean() < 0.02), key=lambda skin: skin.shading.std())[:4500]
     typical = np.mean([skin.texture / skin.mean_colour for skin in even], 0).astype(np.float32)
     for twin in range(TWINS):
         first = random_light(environments, rng)
-        for scene, light in enumerate((first, near_miss(first, rng)), 2 * twin):
+        for scene, light in enumerate((first, near_miss(first, environments, rng)), 2 * twin):
             for _ in range(FACES_A_SCENE):
                 albedo = albedo_of(even[rng.integers(len(even))], typical, rng)
                 yield scene, render(shapes[rng.integers(SHAPES)], albedo, light, rng)

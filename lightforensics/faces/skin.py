@@ -1,6 +1,6 @@
 """The one alignment: a face's light, sampled on the grid of the fitted head."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -25,15 +25,14 @@ class Skin:
     normals: np.ndarray  # (ROWS, COLUMNS, 3) in the camera's frame
     rotation: np.ndarray  # (3, 3) from the head's frame to the camera's
     coloured: bool = True  # False in a black-and-white or toned photo
+    size: float = 1.0  # pixels a cm. No evidence of light, but a sign of how far apart two faces stand
 
     @classmethod
-    def seen(
-        cls, texture: np.ndarray, normals: np.ndarray, rotation: np.ndarray, within: np.ndarray, coloured: bool = True
-    ) -> Self:
+    def seen(cls, texture: np.ndarray, normals: np.ndarray, rotation: np.ndarray, within: np.ndarray) -> Self:
         """From `normals` in the head's frame, and the grid points that are `within` the face and the picture."""
         normals = (normals @ rotation.T).astype(np.float32)
         facing = np.clip((normals[..., 2] - _GRAZING[0]) / (_GRAZING[1] - _GRAZING[0]), 0, 1)
-        return cls(texture, facing * within, normals, rotation, coloured)
+        return cls(texture, facing * within, normals, rotation)
 
     @cached_property
     def colours(self) -> np.ndarray:
@@ -71,4 +70,5 @@ def sample_skin(pixels: np.ndarray, landmarks: np.ndarray, pose: Pose, *, colour
     patch, places = reduce_around(pixels, points.reshape(-1, 2), SPACING * pose.scale / 1.25, srgb.LINEAR)
     places = places.reshape(points.shape).astype(np.float32)
     texture = cv2.remap(patch, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return Skin.seen(texture, normals_of(surface), pose.rotation, inside & model.face, coloured)
+    skin = Skin.seen(texture, normals_of(surface), pose.rotation, inside & model.face)
+    return replace(skin, coloured=coloured, size=pose.scale)
