@@ -32,7 +32,9 @@ def main() -> None:
         print(f"As {'linear' if linear else 'sRGB'}: median error {np.median(errors):.1f}° on {len(errors)} images")
         people, faces = np.array([shot.person for shot in shots]), [model.measure(shot.skin) for shot in shots]
         pairs, same = people[:, None] < people, sphere.angles_between(np.array([shot.light for shot in shots])) < 0.5
-        distances = {"D": model.estimators["harmonics"].compare([x["harmonics"] for x in faces])["harmonic_distance"]}
+        distances = {
+            "D": model.estimators["harmonics"].compare([x.lightings["harmonics"] for x in faces])["harmonic_distance"]
+        }
         for kind in ("harmonics", "eigenface", "learned"):
             features, _, noise = stacked(faces, kind)
             distances[f"{kind} distance"] = model.metrics[kind].squared_distances(features, noise)

@@ -41,13 +41,13 @@ def examine(source: Source, name: str | None, model: Model, terms: Terms) -> Exa
         "not_assessable",
         terms,
         reason=_obstacle(faces, measured, terms),
-        faces=tuple(_listed(number, face, measured.get(number, {})) for number, face in enumerate(faces, 1)),
+        faces=tuple(_listed(number, face, measured.get(number)) for number, face in enumerate(faces, 1)),
         picture=Picture(*photo.size, len(data) if data else None, picture.frame, picture.frames, photo.turned),
     )
     return Examination(result if result.reason else _judged(result, measured, model), photo, faces)
 
 
-def _listed(number: int, face: Face, measured: Measured) -> FaceResult:
+def _listed(number: int, face: Face, measured: Measured | None) -> FaceResult:
     return FaceResult(
         id=number,
         box=face.box,
@@ -55,7 +55,7 @@ def _listed(number: int, face: Face, measured: Measured) -> FaceResult:
         reason=face.reason,
         flagged=False,
         log10_lr=None,
-        lighting={kind: lighting.summary for kind, lighting in measured.items()},
+        lighting={kind: lighting.summary for kind, lighting in measured.lightings.items()} if measured else {},
         eye_distance=round(face.eye_distance, 1),
         pose={
             name: round(angle, 1) + 0 for name, angle in zip(("yaw", "pitch", "roll"), face.pose.angles, strict=True)
@@ -79,15 +79,15 @@ def _obstacle(faces: list[Face], measured: dict[int, Measured], terms: Terms) ->
         usable = "only one" if measured else "none"
         return f"{usable} of the {len(faces)} faces can be measured, and it takes two to compare"
     if not any(stacked(list(measured.values()), kind) for kind in kinds):
-        return str(next(iter(measured.values()))[kinds[0]].summary["reason"])
+        return str(next(iter(measured.values())).lightings[kinds[0]].summary["reason"])
     return None
 
 
 def _judged(result: Result, measured: dict[int, Measured], model: Model) -> Result:
-    terms, numbers, lightings = result.terms, list(measured), list(measured.values())
+    terms, numbers, compared = result.terms, list(measured), list(measured.values())
     calibration = model.calibrations[terms.method]
     question = numbers.index(terms.settings.question) if terms.settings.question else None
-    judgement = judge(lightings, model.metrics_for(terms.method), calibration, terms.threshold, question)
+    judgement = judge(compared, model.metrics_for(terms.method), calibration, terms.threshold, question)
     faces = list(result.faces)
     for position, number in enumerate(numbers):
         faces[number - 1] = replace(
@@ -95,7 +95,7 @@ def _judged(result: Result, measured: dict[int, Measured], model: Model) -> Resu
         )
     matrices = {"distance": judgement.distances.round(3)}
     for kind, estimator in model.estimators.items():
-        matrices |= estimator.compare([face[kind] for face in lightings])
+        matrices |= estimator.compare([face.lightings[kind] for face in compared])
     tables = {name: np.where(np.isnan(matrix), np.array(None), matrix).tolist() for name, matrix in matrices.items()}
     pairs = tuple(
         Pair((numbers[i], numbers[j]), **{name: table[i][j] for name, table in tables.items()})

@@ -23,7 +23,7 @@ from lightforensics.lighting.eigenfaces import Eigenfaces
 from lightforensics.lighting.estimate import Estimator
 from lightforensics.lighting.harmonics import Harmonics
 from lightforensics.lighting.illuminant import Illuminant
-from lightforensics.lighting.learned import Network
+from lightforensics.lighting.learned import ColourNetwork, Network
 from lightforensics.limits import MAX_MODEL_BYTES
 from lightforensics.result import Terms
 from lightforensics.settings import METHODS, Settings
@@ -31,7 +31,13 @@ from lightforensics.settings import METHODS, Settings
 Step = dict[str, Any]
 
 FORMAT = 1
-ESTIMATORS = {"eigenface": Eigenfaces, "harmonics": Harmonics, "colour": Illuminant, "learned": Network}
+ESTIMATORS = {
+    "eigenface": Eigenfaces,
+    "harmonics": Harmonics,
+    "colour": Illuminant,
+    "learned": Network,
+    "learned_colour": ColourNetwork,
+}
 ONE_AT_A_TIME = threading.Lock()  # dlib's detector and OpenCV's networks can't be shared between threads
 _SIGNATURE = "lightforensics model"
 _HEADER = "header.json"
@@ -58,7 +64,7 @@ class Model:
         return cast(Illuminant, self.estimators["colour"])
 
     def measure(self, skin: Skin) -> Measured:
-        return {kind: estimator.measure(skin) for kind, estimator in self.estimators.items()}
+        return Measured({kind: estimator.measure(skin) for kind, estimator in self.estimators.items()}, skin.size)
 
     def metrics_for(self, method: str) -> dict[str, Metric]:
         return {kind: self.metrics[kind] for kind in METHODS[method]}

@@ -8,8 +8,8 @@ Box = tuple[int, int, int, int]  # x, y, width, height in pixels of the full-siz
 
 # The kinds of evidence behind each method, the best method first.
 METHODS = {
-    "combined": ("eigenface", "harmonics", "colour", "learned"),
-    "learned": ("learned",),
+    "combined": ("eigenface", "harmonics", "colour", "learned", "learned_colour"),
+    "learned": ("learned", "learned_colour"),
     "harmonics": ("harmonics",),
     "eigenface": ("eigenface",),
     "colour": ("colour",),

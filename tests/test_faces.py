@@ -7,8 +7,9 @@ from scipy.spatial.transform import Rotation
 
 from lightforensics import PhotoError, check
 from lightforensics.faces import detection
-from lightforensics.faces.frame import eye_centres
+from lightforensics.faces.frame import Frame, eye_centres
 from lightforensics.faces.head import Pose, head
+from lightforensics.faces.verifier import verify
 
 
 def test_landmarks_fall_on_a_real_face(astronaut):
@@ -31,6 +32,25 @@ def test_the_head_fit_recovers_a_known_pose(seed):
 def test_dark_and_tilted_real_faces_are_found(astronaut, hopper, gain, tilt):
     pair = np.hstack([Image.fromarray(face).rotate(tilt, Image.Resampling.BICUBIC) for face in (astronaut, hopper)])
     assert [face.assessed for face in check(relit(pair, gain)).faces] == [True, True]
+
+
+@pytest.mark.parametrize("hidden", [np.s_[128:175, 70:190], np.s_[88:114, 85:172], np.s_[60:175, 150:200]])
+def test_a_partly_hidden_face_is_found(astronaut, hidden):
+    pixels = astronaut.copy()
+    pixels[hidden] = (40, 60, 90)
+    (found,) = detection.detect(pixels, 2)
+    np.testing.assert_allclose(eye_centres(found.landmarks), [(107, 101), (151, 104)], atol=8)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_verifier_corrects_a_rough_frame(astronaut, seed):
+    rng, pixels = np.random.default_rng(seed), np.ascontiguousarray(astronaut)
+    truth = Frame.of(detection.detect(pixels, 2)[0].landmarks)
+    shift, turn = np.exp(2j * np.pi * rng.random(2))
+    rough = Frame(truth.centre + 0.2 * shift * truth.axis, truth.axis * np.exp(0.2 * turn))
+    logit, frame = verify(rough.chip(pixels), rough)
+    assert logit > 0
+    assert max(abs(frame.centre - truth.centre), abs(frame.axis - truth.axis)) < 0.1 * truth.unit
 
 
 @pytest.mark.parametrize("name", ["coffee", "text", "page", "coins", "logo"])
@@ -119,7 +139,7 @@ def test_a_toned_photo_has_no_colour_evidence(spliced, tone):
     assert "no colour evidence" in check(toned, method="colour").reason
     combined = check(toned)
     assert combined.flagged == [PASTED_FACE]
-    assert "colour" not in combined.contributions
+    assert set(combined.contributions) == {"eigenface", "harmonics", "learned"}
 
 
 @pytest.mark.parametrize("box", [(410, 116, 546, 286), (720, 167, 864, 337)])

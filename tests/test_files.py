@@ -33,11 +33,13 @@ def saved(image, kind, **options):
     return file.getvalue()
 
 
-def assert_same(result, clean, zoom=1):
+def assert_same(result, clean, zoom=1, palette=False):
+    """A palette of 256 colours changes the picture itself, enough to move the distances a little more."""
     assert (result.verdict, result.flagged) == (clean.verdict, clean.flagged)
     np.testing.assert_allclose(np.array([x.box for x in result.faces]) / zoom, [x.box for x in clean.faces], atol=6)
     assert result.log10_lr == pytest.approx(clean.log10_lr, abs=0.4)
-    np.testing.assert_allclose([x.distance for x in result.pairs], [x.distance for x in clean.pairs], atol=0.35)
+    distances = ([pair.distance for pair in x.pairs] for x in (result, clean))
+    np.testing.assert_allclose(*distances, atol=0.6 if palette else 0.35)
 
 
 def heic(image):
@@ -66,7 +68,7 @@ SAVERS = {
 
 @pytest.mark.parametrize("way", SAVERS)
 def test_every_format(spliced, spliced_result, way):
-    assert_same(check(SAVERS[way](spliced)), spliced_result)
+    assert_same(check(SAVERS[way](spliced)), spliced_result, palette=way in ("palette", "gif"))
 
 
 @pytest.mark.parametrize("kind", ["PNG", "PPM", "TIFF"])
@@ -117,7 +119,7 @@ def test_a_camera_sized_copy(spliced, spliced_result, kind):
 def test_the_record_says_which_frame_was_examined(spliced, spliced_result, kind):
     result = check(saved(spliced, kind, save_all=True, append_images=[spliced.rotate(180)]))
     assert (result.picture.frame, result.picture.frames) == (1, 2)
-    assert_same(result, spliced_result)
+    assert_same(result, spliced_result, palette=kind == "GIF")
 
 
 @pytest.mark.parametrize("way", ["progressive", "broken exif", "alpha", "tiff", "webp", "avif", "bmp", "gif", "heic"])

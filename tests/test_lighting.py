@@ -56,6 +56,16 @@ def test_shading_evidence_ignores_exposure_and_skin_tone(kind):
     np.testing.assert_allclose(dark.features, pale.features, atol=0.02)
 
 
+def test_learned_colour_follows_the_lamp_and_not_the_exposure():
+    network, towards = Model.load().estimators["learned_colour"], sphere.direction(20, 20)
+    usual, dim, warm = (
+        network.measure(lit_skin(towards, colour=np.multiply((0.5, 0.33, 0.25), lamp))).features
+        for lamp in (1, 0.1, (1.2, 1, 0.7))
+    )
+    np.testing.assert_allclose(dim, usual, atol=0.02)
+    assert np.linalg.norm(warm - usual) > 2
+
+
 @pytest.mark.parametrize("kind", ["eigenface", "harmonics", "colour", "learned"])
 def test_mirrored_features_are_those_of_the_mirrored_light(kind):
     estimator = Model.load().estimators[kind]

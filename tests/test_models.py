@@ -127,9 +127,12 @@ def test_format_1_keeps_its_members():
         "estimators/colour/daylight": "mean components variances",
         "estimators/colour/skin": "mean components variances",
         "estimators/colour": "sensor locus",
-        "estimators/learned": "graph",
+        "estimators/learned": "graph mirror",
+        "estimators/learned_colour": "graph mirror",
         **{f"metrics/{kind}": "mean whiten taming centre axes spread" for kind in METHODS["combined"]},
-        **{f"calibrations/{method}": "weights biases authentic questioned spliced" for method in METHODS},
+        **{
+            f"calibrations/{method}": "weights biases authentic questioned spliced usual_distance" for method in METHODS
+        },
     }
     model = Model.load()
     written = Model(model.estimators, model.metrics, model.calibrations, model.history).data

@@ -1,4 +1,4 @@
-"""The lighting network's layers, and the score that it is trained through."""
+"""The lighting networks' layers, and the score that they are trained through."""
 
 import torch
 from torch import nn
@@ -8,45 +8,74 @@ from lightforensics.faces.head import ROWS
 from lightforensics.lighting.learned import CHANNELS, HALF
 from training.layers import block
 
-EVEN, ODD = 24, 16  # features that a mirror keeps, and that it negates
 CODE = 128  # numbers that describe half a face
 NOISE_RANGE = 2.0  # of its log, either way. Unbounded, it drifts, since only its ratio to the features counts
+_SKIN_TINT = (0.65, -0.3)  # about the mean of the training faces
 
 
-class LightNetwork(nn.Module):
+def _trunk(width: int) -> nn.Sequential:
+    """(2 faces, CHANNELS, ROWS, HALF) to (2 faces, CODE)."""
+    return nn.Sequential(
+        block(CHANNELS, width, 2),
+        block(width, 2 * width, 2),
+        block(2 * width, 2 * width),
+        block(2 * width, 3 * width, 2),
+        block(3 * width, 3 * width),
+        block(3 * width, 4 * width, 2),
+        nn.Flatten(),
+        nn.Dropout(0.15),
+        nn.Linear(4 * width * (ROWS // 16) * (HALF // 16), CODE),
+        nn.ReLU(),
+    )
+
+
+def _log_noise(output: torch.Tensor) -> torch.Tensor:
+    return NOISE_RANGE * torch.tanh(0.15 * output[:, :1])
+
+
+class ShadingLayers(nn.Module):
     """Both halves of a face pass through the same layers; their sum and difference are the features."""
+
+    even, odd = 24, 16  # features that a mirror keeps, and that it negates
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.trunk = nn.Sequential(
-            block(CHANNELS, width, 2),
-            block(width, 2 * width, 2),
-            block(2 * width, 2 * width),
-            block(2 * width, 3 * width, 2),
-            block(3 * width, 3 * width),
-            block(3 * width, 4 * width, 2),
-            nn.Flatten(),
-            nn.Dropout(0.15),
-            nn.Linear(4 * width * (ROWS // 16) * (HALF // 16), CODE),
-            nn.ReLU(),
-        )
-        self.head = nn.Sequential(nn.Linear(2 * CODE, 192), nn.ReLU(), nn.Linear(192, 1 + EVEN + ODD))
+        self.trunk = _trunk(width)
+        self.head = nn.Sequential(nn.Linear(2 * CODE, 192), nn.ReLU(), nn.Linear(192, 1 + self.even + self.odd))
 
-    def forward(self, planes: torch.Tensor) -> torch.Tensor:
-        """(2 faces, CHANNELS, ROWS, HALF) to (faces, 1 + EVEN + ODD), in the order that `Network` reads."""
-        both = self.trunk(planes).reshape(-1, 2 * CODE)
+    def forward(self, halves: torch.Tensor) -> torch.Tensor:
+        """(faces, 1 + even + odd), in the order that `Network` reads."""
+        both = self.trunk(halves).reshape(-1, 2 * CODE)
         left, right = self.head(both), self.head(torch.cat([both[:, CODE:], both[:, :CODE]], 1))
         even, odd = left + right, left - right
-        log_noise = NOISE_RANGE * torch.tanh(0.15 * even[:, :1])
-        return torch.cat([log_noise, 0.6 * even[:, 1 : 1 + EVEN], 0.6 * odd[:, 1 + EVEN :]], 1)
+        return torch.cat([_log_noise(even), 0.6 * even[:, 1 : 1 + self.even], 0.6 * odd[:, 1 + self.even :]], 1)
+
+
+class ColourLayers(nn.Module):
+    """The face's tint, and a correction to it for what the face shows of its skin."""
+
+    even, odd = 5, 0  # with more, it learns the shading again and adds less
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.trunk, self.direct = _trunk(width), nn.Linear(2, self.even, bias=False)
+        self.head = nn.Sequential(
+            nn.Linear(CODE + 2, 64), nn.ReLU(), nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, 1 + self.even)
+        )
+
+    def forward(self, halves: torch.Tensor, tint: torch.Tensor) -> torch.Tensor:
+        both, tint = self.trunk(halves).reshape(-1, 2 * CODE), 8 * (tint - torch.tensor([_SKIN_TINT]))
+        output = self.head(torch.cat([both[:, :CODE] + both[:, CODE:], tint], 1))
+        return torch.cat([_log_noise(2 * output), output[:, 1:] + self.direct(tint)], 1)
 
 
 class PairScore(nn.Module):
     """The log likelihood ratio of "one light" for every pair, by the two-covariance model that `check` uses."""
 
-    def __init__(self) -> None:
+    def __init__(self, even: int, odd: int) -> None:
         super().__init__()
-        self.log_spread = nn.Parameter(torch.cat([torch.linspace(1.5, -1, EVEN), torch.linspace(1.5, -1, ODD)]))
+        self.mirror = torch.cat([torch.ones(even), -torch.ones(odd)])
+        self.log_spread = nn.Parameter(torch.cat([torch.linspace(1.5, -1, even), torch.linspace(1.5, -1, odd)]))
         self.slope, self.bias = nn.Parameter(torch.tensor(0.4)), nn.Parameter(torch.tensor(0.0))
 
     @staticmethod
@@ -62,17 +91,14 @@ class PairScore(nn.Module):
     def forward(self, output: torch.Tensor) -> tuple[torch.Tensor, ...]:
         """As the faces are, and with the first of each pair mirrored."""
         noise, features, spread = output[:, :1].exp(), output[:, 1:], self.log_spread.exp()
-        mirrored = torch.cat([features[:, :EVEN], -features[:, EVEN:]], 1)
-        return tuple(self.slope * self._ratio(x, features, noise, spread) + self.bias for x in (features, mirrored))
-
-
-def merged(parts: list[torch.Tensor]) -> torch.Tensor:
-    """Several networks' features (..., EVEN + ODD) side by side, with all the odd ones last."""
-    return torch.cat([*(part[..., :EVEN] for part in parts), *(part[..., EVEN:] for part in parts)], -1)
+        firsts = features, features * self.mirror
+        return tuple(self.slope * self._ratio(x, features, noise, spread) + self.bias for x in firsts)
 
 
 class Ensemble(nn.ModuleList):
-    def forward(self, planes: torch.Tensor) -> torch.Tensor:
-        outputs = [member(planes) for member in self]
+    """Several networks' features side by side."""
+
+    def forward(self, *inputs: torch.Tensor) -> torch.Tensor:
+        outputs = [member(*inputs) for member in self]
         log_noise = torch.cat([output[:, :1] for output in outputs], 1).mean(1, keepdim=True)
-        return torch.cat([log_noise, merged([output[:, 1:] for output in outputs])], 1)
+        return torch.cat([log_noise, *(output[:, 1:] for output in outputs)], 1)

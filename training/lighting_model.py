@@ -10,14 +10,15 @@ from lightforensics.building.recipes import EIGENFACES, authentic_skins, calibra
 from lightforensics.building.reference import Reference, fit_metric
 from lightforensics.building.trials import Trials, swap_faces
 from lightforensics.evidence.metric import Metric
+from lightforensics.evidence.verdict import Measured
 from lightforensics.faces.head import head, mirror_order
 from lightforensics.faces.skin import Skin
 from lightforensics.lighting.eigenfaces import Eigenfaces, log_shading
 from lightforensics.lighting.harmonics import Harmonics
 from lightforensics.lighting.illuminant import observe
-from lightforensics.lighting.learned import Network
-from lightforensics.model import Model
+from lightforensics.model import ESTIMATORS, Model
 from lightforensics.pca import Basis
+from lightforensics.settings import METHODS
 from training import yale
 from training.data import CACHE, recipe_parser
 from training.skins import photographed
@@ -40,6 +41,7 @@ def write_reference(skins: list[Skin], photos: np.ndarray, trials: Trials, templ
         weights[:, :EIGENFACES],
         np.sqrt((weights[:, EIGENFACES:] ** 2).sum(1) / basis.truncation_error(EIGENFACES)),
         np.array([observe(skin) if skin.coloured else np.full((4, 2), np.nan) for skin in skins]),
+        np.array([skin.size for skin in skins]),
         photos,
         trials.photos,
         trials.swaps,
@@ -64,11 +66,12 @@ def main() -> None:
         "harmonics": Harmonics(),
         "colour": default_illuminant(data),
     }
-    faces = [{kind: estimator.measure(skin) for kind, estimator in fitted.items()} for skin in skins]
-    network = np.load(CACHE / "network.npz")
+    faces = [Measured({kind: estimator.measure(skin) for kind, estimator in fitted.items()}) for skin in skins]
+    networks = {kind: np.load(CACHE / f"{kind}.npz") for kind in METHODS["learned"]}
     model = Model(
-        fitted | {"learned": Network(network["graph"])},
-        {kind: fit_metric(faces, photos, kind) for kind in fitted} | {"learned": Metric.direct(network["spread"])},
+        fitted | {kind: ESTIMATORS[kind](x["graph"], x["mirror"]) for kind, x in networks.items()},
+        {kind: fit_metric(faces, photos, kind) for kind in fitted}
+        | {kind: Metric.direct(x["spread"]) for kind, x in networks.items()},
         {},
         [
             step("training.lighting_model", images=len(images.named), faces=len(shadings), data="see models/README.md"),

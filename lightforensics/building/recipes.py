@@ -123,7 +123,7 @@ def calibrations(model: Model, trials: Trials, faces: list[Measured]) -> dict[st
     return {
         method: calibration_from(trials, faces, model.metrics_for(method))
         for method, kinds in METHODS.items()
-        if sum(any(face[kind].features is not None for kind in kinds) for face in leaders) >= MIN_PHOTOS
+        if sum(any(face.lightings[kind].features is not None for kind in kinds) for face in leaders) >= MIN_PHOTOS
     }
 
 

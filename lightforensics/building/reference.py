@@ -9,7 +9,7 @@ import numpy as np
 from lightforensics import shipped
 from lightforensics.building.trials import Trials, calibration_from
 from lightforensics.evidence.metric import Metric
-from lightforensics.evidence.verdict import stacked
+from lightforensics.evidence.verdict import Measured, stacked
 from lightforensics.lighting.eigenfaces import Eigenfaces
 from lightforensics.lighting.estimate import Lighting
 from lightforensics.lighting.illuminant import Illuminant
@@ -26,6 +26,7 @@ class Reference:
     weights: np.ndarray  # (faces, k) on the leading components
     detail: np.ndarray  # (faces,) the strength of the rest, relative to a typical face's
     tints: np.ndarray  # (faces, 4, 2) as `illuminant.observe` gives them; NaN without colour
+    sizes: np.ndarray  # (faces,)
     metric_photos: np.ndarray  # (metric faces,)
     trial_photos: np.ndarray
     trial_swaps: np.ndarray
@@ -47,7 +48,8 @@ class Reference:
 
     def model_with(self, kind: str, estimator: Eigenfaces | Illuminant, step: Step) -> Model:
         """The shipped model with a new basis, calibrated for that basis's own method and no other."""
-        faces, count = [{kind: lighting} for lighting in self._lightings(estimator)], len(self.metric_photos)
+        faces = [Measured({kind: x}, size) for x, size in zip(self._lightings(estimator), self.sizes, strict=True)]
+        count = len(self.metric_photos)
         metric = fit_metric(faces[:count], self.metric_photos, kind)
         calibration = calibration_from(Trials(self.trial_photos, self.trial_swaps), faces[count:], {kind: metric})
         base = Model.load()
@@ -60,8 +62,8 @@ class Reference:
         )
 
 
-def fit_metric(faces: list[dict[str, Lighting]], photos: np.ndarray, kind: str) -> Metric:
-    present = np.array([face[kind].features is not None for face in faces])
+def fit_metric(faces: list[Measured], photos: np.ndarray, kind: str) -> Metric:
+    present = np.array([face.lightings[kind].features is not None for face in faces])
     found = stacked([face for face, has in zip(faces, present, strict=True) if has], kind)
     assert found
     features, mirrored, noise = found

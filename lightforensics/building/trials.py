@@ -8,19 +8,22 @@ from scipy.special import expit
 
 from lightforensics.evidence.calibration import Calibration, log_mean_exp
 from lightforensics.evidence.metric import Metric
-from lightforensics.evidence.verdict import Measured, scores_of
+from lightforensics.evidence.verdict import Measured, distances, scores_of
 from lightforensics.faces.skin import Skin
 from lightforensics.lighting.eigenfaces import log_shading
+from lightforensics.lighting.estimate import Lighting
 
 Scored = list[tuple[int, np.ndarray]]  # for each photo, its fold and its faces' scores
 
 # Who might have pasted a face, and how likely each is taken to be.
 FORGERS = {
-    "careless": 0.4,
-    "matches colour": 0.25,
+    "careless": 0.33,
+    "matches colour": 0.2,
     "matches colour and light": 0.25,
     "flips a face from the same scene": 0.1,
 }
+# The rest match the light beyond what a face can show. Their ratio is 1, so no photo's is lower than this share.
+FLAWLESS = 1 - sum(FORGERS.values())
 SWAPS = 1500  # for each forger, or about that
 _LIKE_POSE = 30  # a donor is one of this many faces that are posed most like the face that it replaces
 _POSE_SLACK = 0.3  # radians
@@ -69,33 +72,31 @@ def calibration_from(trials: Trials, faces: list[Measured], metrics: dict[str, M
     """Photos in which none of the `metrics` has evidence take no part."""
 
     def usable(face: int) -> bool:
-        return any(faces[face][kind].features is not None for kind in metrics)
+        return any(faces[face].lightings[kind].features is not None for kind in metrics)
 
     members = trials.members()
 
-    def scores(target: int, stand_in: Measured) -> tuple[int, np.ndarray]:
-        photo = trials.photos[target]
+    def scores(target: int, stand_in: dict[str, Lighting]) -> tuple[int, np.ndarray]:
+        photo, pasted = trials.photos[target], replace(faces[target], lightings=stand_in)
         return photo % _FOLDS, scores_of(
-            [stand_in if face == target else faces[face] for face in members[photo]], metrics
+            [pasted if face == target else faces[face] for face in members[photo]], metrics
         )
 
-    authentic = [scores(group[0], faces[group[0]]) for group in members if usable(group[0])]
+    authentic = [scores(group[0], faces[group[0]].lightings) for group in members if usable(group[0])]
     spliced: list[Scored] = [[] for _ in FORGERS]
     for forger, target, donor in trials.swaps:
         if usable(target) and usable(donor):
-            spliced[forger].append(scores(target, faces[donor]))
+            spliced[forger].append(scores(target, faces[donor].lightings))
     for target in filter(usable, (face for group in members for face in group[:2])):
-        spliced[-1].append(
-            scores(
-                target,
-                {kind: replace(x, features=x.mirrored, mirrored=x.features) for kind, x in faces[target].items()},
-            )
-        )
+        flipped = {k: replace(x, features=x.mirrored, mirrored=x.features) for k, x in faces[target].lightings.items()}
+        spliced[-1].append(scores(target, flipped))
 
     def fitted(without: int | None) -> Calibration:
         real, *forged = ([values for fold, values in photos if fold != without] for photos in (authentic, *spliced))
-        rows, unknown = np.array([_regression(real, photos) for photos in forged]), np.zeros(len(authentic))
-        return Calibration(rows[:, :-1], rows[:, -1] + np.log(list(FORGERS.values())), unknown, unknown, unknown)
+        rows = np.array([_regression(real, photos) for photos in forged])
+        rows, unknown = np.vstack([rows, np.zeros(rows.shape[1])]), np.zeros(len(authentic))
+        shares = np.log([*FORGERS.values(), FLAWLESS])
+        return Calibration(rows[:, :-1], rows[:, -1] + shares, unknown, unknown, unknown, np.array(1.0))
 
     # Each photo is scored by weights that were fitted without it, or a small set would flatter its own threshold.
     held_out = [fitted(fold) for fold in range(_FOLDS)]
@@ -107,7 +108,9 @@ def calibration_from(trials: Trials, faces: list[Measured], metrics: dict[str, M
 
     one_face = [(fold, values[[index % len(values)]]) for index, (fold, values) in enumerate(authentic)]
     quantiles = np.quantile(ratios([photo for forged in spliced[:-1] for photo in forged]), np.linspace(0, 1, 201))
-    return replace(fitted(None), authentic=ratios(authentic), questioned=ratios(one_face), spliced=quantiles)
+    whole = replace(fitted(None), authentic=ratios(authentic), questioned=ratios(one_face), spliced=quantiles)
+    apart = [distances([faces[face] for face in x[:2]], metrics, whole)[0, 1] for x in members if usable(x[0])]
+    return replace(whole, usual_distance=np.array(np.median(apart) + 1e-9))
 
 
 def _regression(authentic: list[np.ndarray], spliced: list[np.ndarray]) -> np.ndarray:

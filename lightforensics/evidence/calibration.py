@@ -28,6 +28,7 @@ class Calibration:
     authentic: np.ndarray  # sorted log10 ratios of known authentic photos
     questioned: np.ndarray  # sorted, of one face in each of those photos
     spliced: np.ndarray  # quantiles of the ratios of simulated splices
+    usual_distance: np.ndarray  # () the median between two faces of an authentic photo
 
     def face_ratios(self, scores: np.ndarray) -> np.ndarray:
         """Natural log ratios (faces,) from the metrics' scores (faces, scores)."""

@@ -9,21 +9,25 @@ from typing import Self
 
 import numpy as np
 
+SCORES = 3  # that a metric gives each face
 FREEDOM = 8.0  # of the Student t. Shade, hats and hands give heavy tails, where a Gaussian overstates the evidence
 _TAMING = np.array(3.0)  # chosen on the validation photos, as are the next two
 _SCATTER_PRIOR = 2.0  # faces' worth of belief that a photo's faces scatter as usual
+_NEAR_MISS = 3.0  # a well-chosen donor strays this many times as far, in variance, as a face that belongs
 _MIN_SPREAD = 0.05  # a direction in which photos differ less than this carries no evidence
 _SHRINKAGE = 1e-3
 
 
 @dataclass(frozen=True)
 class Metric:
+    """Features from an ensemble come in parts, one for each network, which are scored apart and averaged."""
+
     mean: np.ndarray  # (d,)
     whiten: np.ndarray  # (d, m) to features of variance 1 over all faces
     taming: np.ndarray  # () how hard their extremes are pulled in
     centre: np.ndarray  # (m,) of those, once tamed
     axes: np.ndarray  # (m, k) along which a typical face deviates from its photo's light by 1
-    spread: np.ndarray  # (k,) the variance of light between photos, along each
+    spread: np.ndarray  # (parts, k / parts) the variance of light between photos, along each
 
     @classmethod
     def fit(cls, features: np.ndarray, noise: np.ndarray, photos: np.ndarray) -> Self:
@@ -31,42 +35,44 @@ class Metric:
         axes, spread = _discriminants(features, noise, photos)
         mean, whiten = features.mean(0), axes / np.sqrt(spread + noise.mean())
         tamed = _tamed((features - mean) @ whiten, _TAMING)
-        return cls(mean, whiten, _TAMING, tamed.mean(0), *_discriminants(tamed, noise, photos))
+        axes, spread = _discriminants(tamed, noise, photos)
+        return cls(mean, whiten, _TAMING, tamed.mean(0), axes, spread[None])
 
     @classmethod
     def direct(cls, spread: np.ndarray) -> Self:
         """For features that were trained to fit the model as they are."""
-        zero, same = np.zeros(len(spread)), np.eye(len(spread))
+        zero, same = np.zeros(spread.size), np.eye(spread.size)
         return cls(zero, same, np.array(0.0), zero, same, spread)
 
     @property
     def _telling(self) -> np.ndarray:
-        """Shares (k,) by how well each axis tells photos apart."""
-        return (share := self.spread / (1 + self.spread)) / share.sum()
+        """Shares of each part, by how well each axis tells photos apart."""
+        return (share := self.spread / (1 + self.spread)) / share.sum(1, keepdims=True)
 
     def _points(self, features: np.ndarray) -> np.ndarray:
-        return (_tamed((features - self.mean) @ self.whiten, self.taming) - self.centre) @ self.axes
+        points = (_tamed((features - self.mean) @ self.whiten, self.taming) - self.centre) @ self.axes
+        return points.reshape(-1, *self.spread.shape)
 
     def against_rest(self, features: np.ndarray, mirrored: np.ndarray, noise: np.ndarray) -> np.ndarray:
-        """For each face, two natural log ratios (n, 2) against "lit as the others are".
+        """For each face, natural log ratios (n, SCORES) against "lit as the others are".
 
-        The first is for "lit in its own way", the second for "lit as the others are, but flipped".
+        They are for "lit in its own way", "lit nearly as the others are" and "lit as they are, but flipped".
         """
-        points, flipped, noise = self._points(features), self._points(mirrored), noise[:, None]
+        points, flipped, noise = self._points(features), self._points(mirrored), noise[:, None, None]
         weights, sums, squares = (x.sum(0) - x for x in (1 / noise, points / noise, points**2 / noise))  # of the rest
         # Where the others agree closely, a difference means more; where each has its own light, less.
-        scatter = (squares - sums**2 / weights) @ self._telling[:, None]
+        scatter = ((squares - sums**2 / weights) * self._telling).sum(2, keepdims=True)
         scale = (_SCATTER_PRIOR + scatter) / (_SCATTER_PRIOR + len(points) - 2)
         precision, noise = 1 / self.spread + weights / scale, noise * scale
-        expected = sums / scale / precision
-        own, other_way = (
-            _log_t(x - expected, 1 / precision + noise) - _log_t(x, self.spread + noise) for x in (points, flipped)
-        )
-        return np.column_stack([-own, other_way - own])
+        expected, variance = sums / scale / precision, 1 / precision + noise
+        together, reversed_ = (_log_t(x - expected, variance) for x in (points, flipped))
+        alone, alone_reversed = (_log_t(x, self.spread + noise) for x in (points, flipped))
+        nearly = _log_t(points - expected, _NEAR_MISS * variance)
+        return np.column_stack([alone, nearly, alone + reversed_ - alone_reversed]) - together[:, None]
 
     def squared_distances(self, features: np.ndarray, noise: np.ndarray) -> np.ndarray:
-        """(n, n), scaled so that two faces of one photo average 1."""
-        points = self._points(features) * np.sqrt(self._telling)
+        """(n, n), in units of the faces' own variance."""
+        points = (self._points(features) * np.sqrt(self._telling / len(self.spread))).reshape(len(features), -1)
         lengths = (points**2).sum(1)
         return np.maximum(lengths[:, None] + lengths - 2 * points @ points.T, 0) / (noise[:, None] + noise)
 
@@ -92,6 +98,6 @@ def _discriminants(features: np.ndarray, noise: np.ndarray, photos: np.ndarray) 
 
 
 def _log_t(offsets: np.ndarray, variances: np.ndarray) -> np.ndarray:
-    """The log density of a multivariate Student t, up to a constant."""
-    squared = (offsets**2 / variances).sum(1)
-    return -0.5 * (np.log(variances).sum(1) + (FREEDOM + offsets.shape[1]) * np.log1p(squared / FREEDOM))
+    """The log density of a multivariate Student t, up to a constant, averaged over the parts."""
+    squared = (offsets**2 / variances).sum(2)
+    return -0.5 * (np.log(variances).sum(2) + (FREEDOM + offsets.shape[2]) * np.log1p(squared / FREEDOM)).mean(1)

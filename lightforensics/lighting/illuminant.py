@@ -16,6 +16,7 @@ from lightforensics.lighting.estimate import Lighting, rounded
 from lightforensics.pca import Basis
 
 WAVELENGTHS = np.arange(400, 701, 10)  # nm
+COLOURLESS = Lighting(None, {"reason": "a black-and-white or toned photo has no colour evidence"})
 _RATIOS = np.array([[1.0, -1, 0], [0, -1, 1]])  # logs of RGB to tint: the log ratios of red and of blue to green
 _TINT_ERROR = 0.03  # what a camera's rendering adds to a tint
 _FLOOR = 0.02  # of the mean channel, so that a strongly coloured lamp doesn't take a log to infinity
@@ -110,9 +111,7 @@ class Illuminant:
         return int(round(self.locus[distances.argmin(), 0], -1)) if distances.min() < _OFF_LOCUS else None
 
     def measure(self, skin: Skin) -> Lighting:
-        if not skin.coloured:
-            return Lighting(None, {"reason": "a black-and-white or toned photo has no colour evidence"})
-        return self.interpret(observe(skin))
+        return self.interpret(observe(skin)) if skin.coloured else COLOURLESS
 
     def interpret(self, observed: np.ndarray) -> Lighting:
         """From the tints that `observe` gives."""

@@ -1,4 +1,4 @@
-"""The light as a pair of small networks sees it, from the face alone. training/network.py is its recipe."""
+"""The light as small networks see it, from the face alone. training/network.py is their recipe."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,13 +6,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from lightforensics.faces.head import ROWS
 from lightforensics.faces.skin import Skin
 from lightforensics.lighting.estimate import Lighting
+from lightforensics.lighting.illuminant import COLOURLESS, tint_of
 
 HALF = 32  # columns in each half of the face; the halves overlap on the nose
 CHANNELS = 8
-ODD = 32  # the last features change sign in a mirror
 _SHADOW_FLOOR = 0.06  # of the mean brightness: darker detail is mostly noise
 _OPPONENT = np.array([[0.25, 0.6, 0.15], [3, -3, 0], [0, -3, 3]], np.float32) * 1.5  # brightness, red, blue
 _MIRROR = np.array([1, 1, 1, 1, -1, 1, -1, 1], np.float32)  # the two channels with a normal's x change sign
@@ -33,19 +32,37 @@ def halves(skin: Skin) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Network:
+    """For the shading."""
+
     graph: np.ndarray  # the bytes of an ONNX file. Its output is the log of the noise, then the features
+    mirror: np.ndarray  # for each feature, -1 if it changes sign in a mirror and 1 if not
 
     @cached_property
     def _network(self) -> cv2.dnn.Net:
         return cv2.dnn.readNetFromONNX(self.graph)
 
+    @staticmethod
+    def inputs(skin: Skin) -> dict[str, np.ndarray]:
+        return {"halves": halves(skin).transpose(0, 3, 1, 2)}
+
     def measure(self, skin: Skin) -> Lighting:
-        self._network.setInput(
-            np.ascontiguousarray(halves(skin).transpose(0, 3, 1, 2)).reshape(2, CHANNELS, ROWS, HALF)
-        )
+        for name, values in self.inputs(skin).items():
+            self._network.setInput(values.copy(), name)
         output = self._network.forward().ravel().astype(float)
         noise, features = float(np.exp(output[0])), output[1:]
-        return Lighting(features, {"noise": round(noise, 2)}, np.r_[features[:-ODD], -features[-ODD:]], noise)
+        return Lighting(features, {"noise": round(noise, 2)}, features * self.mirror, noise)
 
     def compare(self, lightings: list[Lighting]) -> dict[str, np.ndarray]:
         return {}
+
+
+@dataclass(frozen=True)
+class ColourNetwork(Network):
+    """For the light's colour. The face's own colour is part light and part skin, and highlights help to part them."""
+
+    @staticmethod
+    def inputs(skin: Skin) -> dict[str, np.ndarray]:
+        return Network.inputs(skin) | {"tint": tint_of(skin.mean_colour)[None].astype(np.float32)}
+
+    def measure(self, skin: Skin) -> Lighting:
+        return super().measure(skin) if skin.coloured else COLOURLESS

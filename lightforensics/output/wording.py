@@ -15,6 +15,7 @@ KINDS = {
     "harmonics": "light direction",
     "colour": "light colour",
     "learned": "learned shading",
+    "learned_colour": "learned colour",
 }
 
 _LEVELS = ((2, "inconclusive"), (10, "weak"), (100, "moderate"), (1000, "moderately strong"))  # upper bounds
