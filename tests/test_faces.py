@@ -6,7 +6,7 @@ from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from lightforensics import PhotoError, check
-from lightforensics.faces import detection
+from lightforensics.faces import detection, finding
 from lightforensics.faces.frame import Frame, eye_centres
 from lightforensics.faces.head import Pose, head
 from lightforensics.faces.verifier import verify
@@ -113,6 +113,13 @@ def test_a_missed_face_can_be_added(spliced, spliced_result, monkeypatch):
     result = check(spliced, add_faces=[face.box for face in spliced_result.faces] + [(1150, 5, 60, 70)])
     assert [(face.added, face.assessed) for face in result.faces] == [(True, True)] * 4 + [(True, False)]
     assert result.flagged == [PASTED_FACE]
+
+
+def test_an_added_face_need_not_score_well(spliced, spliced_result, monkeypatch):
+    monkeypatch.setattr(detection, "MIN_CONFIDENCE", np.inf)
+    monkeypatch.setattr(finding, "_MIN_ADDED_CONFIDENCE", np.inf)
+    result = check(spliced, add_faces=[spliced_result.faces[0].box, (400, 400, 120, 140), (1150, 5, 60, 70)])
+    assert [face.assessed for face in result.faces] == [True, False, False]
 
 
 def test_adding_a_found_face_does_not_count_it_twice(spliced, spliced_result):

@@ -20,7 +20,8 @@ _FINE_ENOUGH = 2.7  # and still, nearly always, at this reduction
 _NEAR_LIMIT = 10.0  # pixels between the eyes in a search: where one face is smaller, others may have been missed
 _MAX_SEARCH_PIXELS = 5_000_000
 _SURE = 7.0  # the best face of every upright validation photo is above this, and seldom that of a turned one
-_MIN_ADDED_CONFIDENCE = 1.0  # an examiner's box is trusted unless nothing in it is like a face
+_MIN_ADDED_CONFIDENCE = 0.5  # nearly every box with no face in the validation photos is below this
+_SAME_FRAME = 0.2  # eye distances
 _BOX_UNITS = 2.3  # eye distances across a box drawn round a face
 
 
@@ -92,12 +93,19 @@ def _added_face(photo: Photo, box: Box) -> Face:
         for size in (0.75, 1, 1.25)
         for tilt in (-0.4, 0, 0.4)
     ]
-    rough = max((refine(photo.pixels, start) for start in starts), key=lambda detection: detection.confidence)
-    best = refine(photo.pixels, Frame.of(rough.landmarks))
+    rough = [refine(photo.pixels, start) for start in starts]
+    best = refine(photo.pixels, Frame.of(max(rough, key=lambda detection: detection.confidence).landmarks))
     face = face_at(photo, best.landmarks, added=True)
-    if best.confidence < _MIN_ADDED_CONFIDENCE:
+    if best.confidence < _MIN_ADDED_CONFIDENCE and not _most_agree(rough, best):
         return Face(best.landmarks, box, face.eye_distance, face.pose, None, quality.NO_FACE, added=True)
     return face
+
+
+def _most_agree(attempts: list[Detection], best: Detection) -> bool:
+    """A face that the search missed scores low, but draws different starts to one frame. Other things scatter them."""
+    found, frames = Frame.of(best.landmarks), (Frame.of(attempt.landmarks) for attempt in attempts)
+    gaps = [max(abs(frame.centre - found.centre), abs(frame.axis - found.axis)) for frame in frames]
+    return bool(np.median(gaps) < _SAME_FRAME * found.unit)
 
 
 def face_at(photo: Photo, landmarks: np.ndarray, *, added: bool = False, min_level: int = quality.MIN_LEVEL) -> Face:
