@@ -48,7 +48,7 @@ def test_the_verifier_corrects_a_rough_frame(astronaut, seed):
     truth = Frame.of(detection.detect(pixels, 2)[0].landmarks)
     shift, turn = np.exp(2j * np.pi * rng.random(2))
     rough = Frame(truth.centre + 0.2 * shift * truth.axis, truth.axis * np.exp(0.2 * turn))
-    logit, frame = verify(rough.chip(pixels), rough)
+    logit, frame = verify(pixels, rough)
     assert logit > 0
     assert max(abs(frame.centre - truth.centre), abs(frame.axis - truth.axis)) < 0.1 * truth.unit
 

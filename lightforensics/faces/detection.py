@@ -40,11 +40,11 @@ def _landmarks(chip: np.ndarray, frame: Frame) -> np.ndarray:
 
 def refine(pixels: np.ndarray, frame: Frame) -> Detection:
     """Landmarks from a rough `frame`, and how much it looks like a face to the verifier and to dlib."""
-    return _straightened(pixels, *verify(frame.chip(pixels), frame))
+    return _straightened(pixels, *verify(pixels, frame))
 
 
 def _straightened(pixels: np.ndarray, first_logit: float, frame: Frame) -> Detection:
-    second_logit, frame = verify(frame.chip(pixels), frame)
+    second_logit, frame = verify(pixels, frame)
     chip = grey(frame.chip(pixels))
     _, scores, _ = _dlib_models()[0].run(np.ascontiguousarray(chip[8:-8, 8:-8]), 0, _HOG_FLOOR)
     return Detection(_landmarks(chip, frame), (first_logit + second_logit) / 2 + max(scores, default=_HOG_FLOOR))
@@ -68,7 +68,7 @@ def detect(pixels: np.ndarray, scale: float) -> list[Detection]:
         if any(proposed.overlaps(other) and 0.6 < proposed.unit / other.unit < 1.7 for other in tried):
             continue
         tried.append(proposed)
-        verified, frame = verify(proposed.chip(pixels), proposed)
+        verified, frame = verify(pixels, proposed)
         if logit + verified < _HOPELESS or any(frame.overlaps(other) for other, _ in found):
             continue
         detection = _straightened(pixels, verified, frame)

@@ -17,8 +17,9 @@ def _network() -> cv2.dnn.Net:
     return cv2.dnn.readNetFromONNX(np.fromfile(shipped.VERIFIER, np.uint8))
 
 
-def verify(chip: np.ndarray, frame: Frame) -> tuple[float, Frame]:
-    """The logit that `chip`, which was cut at `frame`, shows an upright face, and where that face is."""
-    _network().setInput(network_input(cv2.resize(chip, (SIDE, SIDE), interpolation=cv2.INTER_AREA))[None])
+def verify(pixels: np.ndarray, frame: Frame) -> tuple[float, Frame]:
+    """The logit that there is an upright face at about `frame`, and where that face is."""
+    chip = cv2.resize(frame.chip(pixels), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+    _network().setInput(network_input(chip)[None])
     logit, right, down, size, tilt = _network().forward()[0].tolist()
     return logit, Frame(frame.centre + frame.axis * complex(right, down), frame.axis * np.exp(complex(size, tilt)))
