@@ -5,9 +5,10 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from lightforensics import evaluate, shipped
-from lightforensics.evaluation import Estimate
-from lightforensics.settings import METHODS, Settings
+from lightforensics import evaluate
+from lightforensics.core import shipped
+from lightforensics.core.settings import METHODS, Settings
+from lightforensics.evidence.error_rates import Estimate
 
 IN_REPORTS = ("pasted", "light-matched", "real-splices")
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from lightforensics import Model, Settings
-from lightforensics.building.gathering import Images
-from lightforensics.building.recipes import authentic_skins
 from lightforensics.evidence.verdict import Measured, judge
-from training.data import recipe_parser
+from lightforensics.lab.gathering import Images
+from lightforensics.lab.recipes import authentic_skins
+from training.data.labelled import recipe_parser
 
 ROUNDS = 8  # draws from each photo
 

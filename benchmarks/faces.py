@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from lightforensics import Model, Settings, srgb
-from lightforensics.examination import examine
+from lightforensics import Model, Settings
+from lightforensics.examination.examine import examine
 from lightforensics.faces.frame import Frame
 from lightforensics.faces.head import head
 from lightforensics.faces.skin import sample_skin
-from training.data import labelled_photos, recipe_parser
+from lightforensics.maths import srgb
+from training.data.labelled import labelled_photos, recipe_parser
 
 JUDGED = [36, 39, 42, 45, 30, 48, 54]  # eye corners, nose tip and mouth corners
 

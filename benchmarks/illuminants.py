@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from lightforensics import Model
-from lightforensics.building.spectra import daylight_basis, skin_basis
+from lightforensics.lab.spectra import daylight_basis, skin_basis
 from lightforensics.lighting.illuminant import colour_of, tint_of
-from lightforensics.lighting.sphere import angles_between
-from training.data import recipe_parser
-from training.spectra import D65, read_skins, read_spectra
+from lightforensics.maths.sphere import angles_between
+from training.data.labelled import recipe_parser
+from training.data.spectra import D65, read_skins, read_spectra
 
 FOLDS = 5
 TRIALS = 2000  # in each fold

@@ -18,7 +18,7 @@ from PIL import Image
 
 import lightforensics
 from lightforensics.faces.frame import Frame
-from training.data import ROOT, LabelledPhoto, labelled_photos, recipe_parser
+from training.data.labelled import ROOT, LabelledPhoto, labelled_photos, recipe_parser
 
 TOOL = [shutil.which("lightforensics", path=sysconfig.get_path("scripts"))]
 CHECK = [*TOOL, "check", "--format", "jsonl"]

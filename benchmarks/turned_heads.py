@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from lightforensics import check, srgb
-from lightforensics.lighting import sphere
-from training.data import recipe_parser
-from training.morphable import Morphable
-from training.samples import SITTERS
-from training.sitters import parts_of
-from training.studio import Lamp, on_backdrop, photograph, seated
+from lightforensics import check
+from lightforensics.maths import sphere, srgb
+from training.data.labelled import recipe_parser
+from training.recipes.samples import SITTERS
+from training.rendering.morphable import Morphable
+from training.rendering.sitters import parts_of
+from training.rendering.studio import Lamp, on_backdrop, photograph, seated
 
 LAMPS = [Lamp(-45, 20), Lamp(30, 35), Lamp(0, 10), Lamp(55, 0)]
 YAWS = (-35, -18, 0, 18, 35)

@@ -4,14 +4,14 @@ import numpy as np
 from PIL import Image
 
 from lightforensics import Model
-from lightforensics.evaluation import Estimate
+from lightforensics.evidence.error_rates import Estimate
 from lightforensics.evidence.verdict import stacked
-from lightforensics.lighting import sphere
 from lightforensics.lighting.harmonics import fit_light
 from lightforensics.lighting.main_light import main_light
-from lightforensics.pca import Basis
-from training import yale
-from training.data import recipe_parser
+from lightforensics.maths import sphere
+from lightforensics.maths.pca import Basis
+from training.data import yale
+from training.data.labelled import recipe_parser
 
 
 def main() -> None:

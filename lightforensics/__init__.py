@@ -3,40 +3,41 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from lightforensics.version import VERSION as __version__
+from lightforensics.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from lightforensics.api import check, evaluate
+    from lightforensics.api import check
+    from lightforensics.batch.batch import Batch
     from lightforensics.batch.discovery import Selection
-    from lightforensics.batch.request import Reports
     from lightforensics.batch.run import Workers
-    from lightforensics.building.recipes import Built, calibrate, train, train_daylight
-    from lightforensics.checking import Batch
-    from lightforensics.errors import LightForensicsError, PhotoError
-    from lightforensics.evaluation import Evaluation
-    from lightforensics.model import Model
-    from lightforensics.result import FaceResult, Result
-    from lightforensics.settings import Settings
+    from lightforensics.core.errors import LightForensicsError, PhotoError
+    from lightforensics.core.result import FaceResult, Result
+    from lightforensics.core.settings import Settings
+    from lightforensics.evidence.error_rates import Evaluation
+    from lightforensics.lab.evaluate import evaluate
+    from lightforensics.lab.recipes import Built, calibrate, train, train_daylight
+    from lightforensics.model.model import Model
+    from lightforensics.output.filing import Reports
 
 # Each is imported when first used, so that the command line starts without numpy, OpenCV and dlib.
 _HOMES = {
-    "Batch": "checking",
-    "Built": "building.recipes",
-    "Evaluation": "evaluation",
-    "FaceResult": "result",
-    "LightForensicsError": "errors",
-    "Model": "model",
-    "PhotoError": "errors",
-    "Reports": "batch.request",
-    "Result": "result",
+    "Batch": "batch.batch",
+    "Built": "lab.recipes",
+    "Evaluation": "evidence.error_rates",
+    "FaceResult": "core.result",
+    "LightForensicsError": "core.errors",
+    "Model": "model.model",
+    "PhotoError": "core.errors",
+    "Reports": "output.filing",
+    "Result": "core.result",
     "Selection": "batch.discovery",
-    "Settings": "settings",
+    "Settings": "core.settings",
     "Workers": "batch.run",
-    "calibrate": "building.recipes",
+    "calibrate": "lab.recipes",
     "check": "api",
-    "evaluate": "api",
-    "train": "building.recipes",
-    "train_daylight": "building.recipes",
+    "evaluate": "lab.evaluate",
+    "train": "lab.recipes",
+    "train_daylight": "lab.recipes",
 }
 __all__ = [
     "Batch",

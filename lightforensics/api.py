@@ -1,19 +1,14 @@
-"""Checking one photo, and evaluating, from Python."""
+"""Checking one photo from Python."""
 
 import os
 from collections.abc import Iterable
 
-from lightforensics.batch import run
-from lightforensics.batch.discovery import Input
-from lightforensics.batch.progress import Progress, counted
-from lightforensics.batch.run import Workers
-from lightforensics.evaluation import Evaluation, read_labels
-from lightforensics.examination import examine
-from lightforensics.files import StrPath
-from lightforensics.model import ONE_AT_A_TIME, Model
-from lightforensics.photo import Source
-from lightforensics.result import Result
-from lightforensics.settings import DEFAULT_FALSE_ALARM_RATE, Box, Settings
+from lightforensics.core.files import StrPath
+from lightforensics.core.result import Result
+from lightforensics.core.settings import DEFAULT_FALSE_ALARM_RATE, Box, Settings
+from lightforensics.examination.examine import examine
+from lightforensics.model.model import ONE_AT_A_TIME, Model
+from lightforensics.photos.photo import Source
 
 
 def check(
@@ -36,18 +31,3 @@ def check(
     name = os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
     with ONE_AT_A_TIME:
         return examine(photo, name, loaded, loaded.terms(settings)).result
-
-
-def evaluate(
-    labels: StrPath,
-    *,
-    model: StrPath | None = None,
-    settings: Settings | None = None,
-    workers: Workers | None = None,
-    progress: Progress | None = None,
-) -> Evaluation:
-    """Measure the tool on the photos that a CSV file labels `authentic` or `spliced`."""
-    rows = read_labels(labels)
-    with run.start(model, settings or Settings(), workers or Workers(), len(rows)) as started:
-        results = started.results([Input(row.path, named=True) for row in rows])
-        return Evaluation.of(rows, counted(results, len(rows), progress))

@@ -9,10 +9,12 @@ import sys
 
 import click
 import pytest
-from conftest import ROOT, SAMPLES, run
 
-from lightforensics import Model, shipped
+from lightforensics import Model
 from lightforensics.cli import commands
+from lightforensics.core import shipped
+
+from support import ROOT, SAMPLES, run
 
 PAGES = [ROOT / "README.md", ROOT / "models" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

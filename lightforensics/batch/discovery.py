@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from lightforensics import formats
-from lightforensics.errors import SettingsError
-from lightforensics.files import StrPath, cause
-
-OWN_PICTURE = ".lightforensics.jpg"  # the ending of every picture that a report or an annotation writes
+from lightforensics.core import formats
+from lightforensics.core.errors import SettingsError
+from lightforensics.core.files import StrPath, cause
+from lightforensics.output.filing import OWN_PICTURE
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lightforensics.batch.discovery import Input
-from lightforensics.batch.request import Request
-from lightforensics.errors import PhotoError, RunError
-from lightforensics.result import Result, Terms
-from lightforensics.settings import Settings
+from lightforensics.core.errors import PhotoError, RunError
+from lightforensics.core.result import Result, Terms
+from lightforensics.core.settings import Settings
+from lightforensics.output.filing import Filing
 
 if TYPE_CHECKING:
-    from lightforensics.model import Model
+    from lightforensics.model.model import Model
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def _model(path: str | None) -> "Model":
 
 @lru_cache(maxsize=1)
 def _loaded(path: str | None, _stamp: object) -> "Model":
-    from lightforensics.model import Model
+    from lightforensics.model.model import Model
 
     return Model.load(path)
 
@@ -52,17 +52,17 @@ def require_terms(model_path: str | None, terms: Terms) -> None:
 
 
 def check_photo(
-    item: Input, source: str | bytes | PhotoError, model_path: str | None, terms: Terms, request: Request
+    item: Input, source: str | bytes | PhotoError, model_path: str | None, terms: Terms, filing: Filing
 ) -> Outcome:
-    from lightforensics.examination import examine
+    from lightforensics.examination.examine import examine
 
     if isinstance(source, PhotoError):
         raise source
     require_terms(model_path, terms)
     model = _model(model_path)
     examination = examine(source, item.path, model, terms)
-    if not request.paths(examination.result):
+    if not filing.paths(examination.result):
         return Outcome(examination.result)
     from lightforensics.output.documents import documents
 
-    return Outcome(examination.result, documents(examination, model, item, request))
+    return Outcome(examination.result, documents(examination, model, item.shown, filing))

@@ -6,16 +6,11 @@ from pathlib import Path
 
 from lightforensics.batch.discovery import Input
 from lightforensics.batch.run import sha256_of
-from lightforensics.errors import OutputError
-from lightforensics.files import replacing, writing_to
-from lightforensics.result import RECORD_FORMAT, Result, Terms
+from lightforensics.core.errors import OutputError
+from lightforensics.core.files import replacing, writing_to
+from lightforensics.core.result import RECORD_FORMAT, Result, Terms
 
 _RECORD_START = b'{"path": '
-
-
-def line_of(result: Result) -> str:
-    """ASCII, so that any file name survives any terminal and any pipe."""
-    return json.dumps(result.record(), allow_nan=False) + "\n"
 
 
 class Journal:
@@ -52,7 +47,7 @@ class Journal:
 
     def add(self, result: Result) -> None:
         with writing_to(self.path), self.path.open("ab", buffering=0) as file:
-            place, line = file.tell(), line_of(result).encode()
+            place, line = file.tell(), result.line().encode()
             try:
                 while line:
                     line = line[file.write(line) :]

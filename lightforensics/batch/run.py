@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 
 from lightforensics.batch.discovery import Input
 from lightforensics.batch.jobs import Outcome, check_photo, require_terms, terms_of
-from lightforensics.batch.pool import Job, LocalPool
-from lightforensics.batch.request import Request
-from lightforensics.errors import LightForensicsError, PhotoError, RunError, SettingsError
-from lightforensics.files import StrPath, read_file, write_file
-from lightforensics.limits import MAX_FILE_BYTES, MAX_SECONDS
-from lightforensics.result import Result, Terms
-from lightforensics.settings import Settings
+from lightforensics.core.errors import LightForensicsError, PhotoError, RunError, SettingsError
+from lightforensics.core.files import StrPath, read_file, write_file
+from lightforensics.core.limits import MAX_FILE_BYTES, MAX_SECONDS
+from lightforensics.core.result import Result, Terms
+from lightforensics.core.settings import Settings
+from lightforensics.output.filing import Filing
+from lightforensics.workers.pool import Job, LocalPool
 
 if TYPE_CHECKING:
-    from lightforensics.batch.cluster import ClusterPool
+    from lightforensics.workers.cluster import ClusterPool
 
 _LONGEST_TIMEOUT = 86_400
 
@@ -45,9 +45,9 @@ class Run:
     model_path: str | None
     workers: Workers
 
-    def results(self, inputs: list[Input], request: Request | None = None) -> Iterator[Result]:
+    def results(self, inputs: list[Input], filing: Filing | None = None) -> Iterator[Result]:
         """One for each input. A photo's pages and pictures are written before its result is given."""
-        jobs = (self._job(item, request or Request()) for item in inputs)
+        jobs = (self._job(item, filing or Filing()) for item in inputs)
         for item, outcome in zip(inputs, self.pool.map(jobs, self.workers.timeout), strict=True):
             if isinstance(outcome, PhotoError):
                 outcome = Outcome(Result(item.path, sha256_of(item.path), "error", self.terms, reason=str(outcome)))
@@ -57,7 +57,7 @@ class Run:
                 write_file(path, data)
             yield outcome.result
 
-    def _job(self, item: Input, request: Request) -> Job[Outcome]:
+    def _job(self, item: Input, filing: Filing) -> Job[Outcome]:
         source: str | bytes | PhotoError
         try:
             if item.problem:
@@ -70,7 +70,7 @@ class Run:
             )
         except PhotoError as failure:
             source = failure
-        return partial(check_photo, item, source, self.model_path, self.terms, request)
+        return partial(check_photo, item, source, self.model_path, self.terms, filing)
 
 
 @contextmanager
@@ -79,7 +79,7 @@ def start(model: StrPath | None, settings: Settings, workers: Workers, photos: i
     model_path = None if model is None else str(Path(model).absolute())
     with ExitStack() as stack:
         if workers.scheduler:
-            from lightforensics.batch.cluster import ClusterPool
+            from lightforensics.workers.cluster import ClusterPool
 
             terms = terms_of(model_path, settings)
             cluster = stack.enter_context(ClusterPool(workers.scheduler))

@@ -8,14 +8,14 @@ from typing import NoReturn
 
 import click
 
-from lightforensics.batch.tally import FAILED
 from lightforensics.cli.check import check
 from lightforensics.cli.evaluate import evaluate
 from lightforensics.cli.models import calibrate, model, train, train_daylight
 from lightforensics.cli.terminal import tell
-from lightforensics.errors import LightForensicsError
-from lightforensics.files import cause
-from lightforensics.version import VERSION
+from lightforensics.core.errors import LightForensicsError
+from lightforensics.core.files import cause
+from lightforensics.core.tally import FAILED
+from lightforensics.core.version import VERSION
 
 INTERRUPTED, PIPE_CLOSED = 130, 141
 _NAME = "lightforensics"

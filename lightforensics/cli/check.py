@@ -5,17 +5,17 @@ import sys
 
 import click
 
+from lightforensics.batch.batch import Batch
 from lightforensics.batch.discovery import Selection, listed_paths
-from lightforensics.batch.progress import counted
-from lightforensics.batch.request import Reports
 from lightforensics.batch.run import Workers
-from lightforensics.batch.tally import Tally
-from lightforensics.checking import Batch
 from lightforensics.cli import options
 from lightforensics.cli.terminal import progress_bar, tell, tell_skipped
-from lightforensics.output import wording
-from lightforensics.output.writers import FORMATS, writer
-from lightforensics.settings import Box, Settings
+from lightforensics.core.progress import counted
+from lightforensics.core.settings import Box, Settings
+from lightforensics.core.tally import Tally
+from lightforensics.output.filing import Reports
+from lightforensics.output.text import wording
+from lightforensics.output.text.writers import FORMATS, writer
 
 
 @click.command()
@@ -103,7 +103,7 @@ def check(
         resume=resume,
         force=force,
     )
-    single, tally = batch.request.single, Tally(false_alarm_rate, len(batch.skipped))
+    single, tally = batch.filing.single, Tally(false_alarm_rate, len(batch.skipped))
     if style == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     with progress_bar("Checking", wanted=not single) as bar:
@@ -116,10 +116,11 @@ def check(
             elif result.verdict == "error":
                 tell(f"failed {result.path}: {result.reason}")
             if single:
-                for role, path in batch.request.paths(result).items():
+                for role, path in batch.filing.paths(result).items():
                     tell(f"Wrote the {role}: {path}")
     if list_skipped:
         tell_skipped(batch.skipped)
     if not single or output is not None:
-        tell(wording.summary(tally) + " --list-skipped names them." * bool(batch.skipped and not list_skipped))
+        hint = " --list-skipped names them." if batch.skipped and not list_skipped else ""
+        tell(wording.summary(tally) + hint)
     return tally.exit_code

@@ -6,11 +6,11 @@ import click
 
 import lightforensics
 from lightforensics.batch.run import Workers
-from lightforensics.batch.tally import FAILED
 from lightforensics.cli import options
 from lightforensics.cli.terminal import progress_bar, tell
-from lightforensics.files import require_writable, write_file
-from lightforensics.settings import Settings
+from lightforensics.core.files import require_writable, write_file
+from lightforensics.core.settings import Settings
+from lightforensics.core.tally import FAILED
 
 
 @click.command()
@@ -40,7 +40,8 @@ def evaluate(
 
     The columns are path (from the CSV file's folder), label (authentic or spliced) and, optionally, group.
     """
-    from lightforensics.output.evaluation_summary import as_json, describe, picture
+    from lightforensics.output.pictures.evaluation_plots import picture
+    from lightforensics.output.text.evaluation_summary import as_json, describe
 
     if plot is not None:
         require_writable(plot, force=force, plot=True)

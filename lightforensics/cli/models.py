@@ -8,14 +8,14 @@ import click
 import lightforensics
 from lightforensics.cli import options
 from lightforensics.cli.terminal import progress_bar, tell, tell_skipped
-from lightforensics.files import require_writable, write_file
+from lightforensics.core.files import require_writable, write_file
 
 if TYPE_CHECKING:
-    from lightforensics.building.recipes import Built
+    from lightforensics.lab.recipes import Built
 
 
 def _deliver(built: "Built", output: str, force: bool) -> None:
-    from lightforensics.output.model_summary import describe
+    from lightforensics.output.text.model_summary import describe
 
     tell_skipped(built.skipped)
     built.model.save(output, force=force)
@@ -74,7 +74,8 @@ def calibrate(photos: str, model: str | None, output: str, force: bool, jobs: in
 @options.force
 def model(file: str | None, plot: str | None, force: bool) -> None:
     """Describe a model file, or the shipped model."""
-    from lightforensics.output.model_summary import describe, picture
+    from lightforensics.output.pictures.model_sheet import picture
+    from lightforensics.output.text.model_summary import describe
 
     if plot is not None:
         require_writable(plot, force=force, plot=True)

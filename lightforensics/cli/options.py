@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from lightforensics.limits import MAX_SECONDS
-from lightforensics.settings import DEFAULT_FALSE_ALARM_RATE, METHODS
+from lightforensics.core.limits import MAX_SECONDS
+from lightforensics.core.settings import DEFAULT_FALSE_ALARM_RATE
+from lightforensics.lighting.registry import methods
 
 FILE = click.Path(readable=False)  # a path that is missing or unreadable gets our own message or record
 FOLDER = click.Path(file_okay=False)
@@ -24,9 +25,9 @@ class BoxType(click.ParamType):
 
 method = click.option(
     "--method",
-    type=click.Choice(list(METHODS), case_sensitive=False),
+    type=click.Choice(methods(), case_sensitive=False),
     metavar="NAME",
-    help=f"The evidence to use: {', '.join(METHODS)}. By default the first that the model is calibrated for.",
+    help=f"The evidence to use: {', '.join(methods())}. By default the first that the model is calibrated for.",
 )
 model = click.option("--model", type=FILE, metavar="FILE", help="A model file to use instead of the shipped one.")
 false_alarm_rate = click.option(

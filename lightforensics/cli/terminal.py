@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import click
 
 from lightforensics.batch.discovery import Skipped
-from lightforensics.batch.progress import Progress
-from lightforensics.output.wording import visible
+from lightforensics.core.progress import Progress
+from lightforensics.output.text.wording import visible
 
 
 def tell(message: str) -> None:

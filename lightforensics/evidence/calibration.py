@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lightforensics.errors import SettingsError
+from lightforensics.core.errors import SettingsError
 
 CONFIDENCE = 0.95  # that the true false-alarm rate is no higher than the one asked for
 DIGITS = 3
@@ -23,6 +23,7 @@ class Calibration:
     Fitting the weights together is what keeps correlated evidence from counting twice.
     """
 
+    kinds: tuple[str, ...]  # of evidence, in the order of the scores
     weights: np.ndarray  # (forgers, scores)
     biases: np.ndarray  # (forgers,), with the log of each forger's prior share
     authentic: np.ndarray  # sorted log10 ratios of known authentic photos
@@ -51,17 +52,19 @@ class Calibration:
     def threshold(self, rate: float, *, questioned: bool = False) -> float:
         """The lowest known score that, with CONFIDENCE, no more than `rate` of authentic photos exceed."""
         known = (self.questioned if questioned else self.authentic)[::-1]
-        passing = _tolerated(len(known), rate)
-        if passing < 0 or known[passing] >= self.cap:
-            lowest = next(
-                (r for r in np.arange(1, 501) / 1000 if (k := _tolerated(len(known), r)) >= 0 and known[k] < self.cap),
-                0.5,
-            )
+
+        def highest_passed(rate: float) -> float | None:
+            """None if there are too few photos to tell, or if that score is at the cap, which nothing exceeds."""
+            above = _tolerated(len(known), rate)
+            return float(known[above]) if above >= 0 and known[above] < self.cap else None
+
+        if (score := highest_passed(rate)) is None:
+            lowest = next((rate for rate in np.arange(1, 501) / 1000 if highest_passed(rate) is not None), 0.5)
             raise SettingsError(
                 f"a false-alarm rate of {rate:g} is lower than this model's {len(known)} calibration photos can "
                 f"support: use {lowest:g} or more, or run `lightforensics calibrate` on more photos"
             )
-        return max(float(known[passing]), 0.0)
+        return max(score, 0.0)
 
 
 def _tolerated(photos: int, rate: float) -> int:

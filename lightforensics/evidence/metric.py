@@ -58,23 +58,39 @@ class Metric:
 
         They are for "lit in its own way", "lit nearly as the others are" and "lit as they are, but flipped".
         """
-        points, flipped, noise = self._points(features), self._points(mirrored), noise[:, None, None]
-        weights, sums, squares = (x.sum(0) - x for x in (1 / noise, points / noise, points**2 / noise))  # of the rest
+        points, flipped = self._points(features), self._points(mirrored)
+        expected, doubt, own = self._predicted(points, noise[:, None, None])
+        together = _log_t(points - expected, doubt + own)
+        alone = _log_t(points, self.spread + own)
+        nearly = _log_t(points - expected, _NEAR_MISS * (doubt + own))
+        # p(x | its mirror image belongs) = p(x) p(mirror image | the others) / p(mirror image)
+        mirror_belongs = alone + _log_t(flipped - expected, doubt + own) - _log_t(flipped, self.spread + own)
+        return np.column_stack([alone, nearly, mirror_belongs]) - together[:, None]
+
+    def _predicted(self, points: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each face, from all the others: the photo's light, its variance, and the face's own variance about it.
+
+        The light has the prior N(0, spread), and face j sees it with the variance `scale * noise[j]`. This is the
+        posterior of a normal mean (Gelman et al., Bayesian Data Analysis, section 2.5).
+        """
+        weight, total, squares = _of_others(1 / noise), _of_others(points / noise), _of_others(points**2 / noise)
         # Where the others agree closely, a difference means more; where each has its own light, less.
-        scatter = ((squares - sums**2 / weights) * self._telling).sum(2, keepdims=True)
-        scale = (_SCATTER_PRIOR + scatter) / (_SCATTER_PRIOR + len(points) - 2)
-        precision, noise = 1 / self.spread + weights / scale, noise * scale
-        expected, variance = sums / scale / precision, 1 / precision + noise
-        together, reversed_ = (_log_t(x - expected, variance) for x in (points, flipped))
-        alone, alone_reversed = (_log_t(x, self.spread + noise) for x in (points, flipped))
-        nearly = _log_t(points - expected, _NEAR_MISS * variance)
-        return np.column_stack([alone, nearly, alone + reversed_ - alone_reversed]) - together[:, None]
+        scatter = ((squares - total**2 / weight) * self._telling).sum(2, keepdims=True)
+        freedom = len(points) - 2  # the others, less one for their mean
+        scale = (_SCATTER_PRIOR + scatter) / (_SCATTER_PRIOR + freedom)
+        precision = 1 / self.spread + weight / scale
+        return total / scale / precision, 1 / precision, noise * scale
 
     def squared_distances(self, features: np.ndarray, noise: np.ndarray) -> np.ndarray:
         """(n, n), in units of the faces' own variance."""
         points = (self._points(features) * np.sqrt(self._telling / len(self.spread))).reshape(len(features), -1)
         lengths = (points**2).sum(1)
         return np.maximum(lengths[:, None] + lengths - 2 * points @ points.T, 0) / (noise[:, None] + noise)
+
+
+def _of_others(values: np.ndarray) -> np.ndarray:
+    """For each row, the sum of all the other rows."""
+    return values.sum(0) - values
 
 
 def _tamed(whitened: np.ndarray, taming: np.ndarray) -> np.ndarray:

@@ -7,12 +7,12 @@ import cv2
 import dlib
 import numpy as np
 
-from lightforensics import shipped
-from lightforensics.errors import PhotoError
+from lightforensics.core import shipped
+from lightforensics.core.errors import PhotoError
+from lightforensics.core.limits import MAX_FACES
 from lightforensics.faces import proposals
 from lightforensics.faces.frame import CHIP_SIZE, Frame, grey
 from lightforensics.faces.verifier import verify
-from lightforensics.limits import MAX_FACES
 
 ENLARGED = 2 * CHIP_SIZE  # dlib rounds landmarks to whole pixels, so it sees the chip at twice the size
 WHOLE_CHIP = dlib.rectangle(0, 0, ENLARGED - 1, ENLARGED - 1)

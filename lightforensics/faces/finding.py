@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lightforensics.errors import PhotoError
+from lightforensics.core.errors import PhotoError
+from lightforensics.core.settings import Box
 from lightforensics.faces import quality
 from lightforensics.faces.detection import Detection, detect, refine
 from lightforensics.faces.frame import Frame, eye_centres
 from lightforensics.faces.head import Pose, head
 from lightforensics.faces.skin import Skin, sample_skin
-from lightforensics.photo import Photo
-from lightforensics.settings import Box
+from lightforensics.photos.photo import Photo
 
 _SEARCH_SIDE = 800  # pixels on the long side of the first search, which finds eyes 0.8% of that side apart
 _TURNED_SIDE = 512  # and of the search in each other orientation, which most photos without faces pay for
@@ -103,9 +103,8 @@ def _added_face(photo: Photo, box: Box) -> Face:
 
 def _most_agree(attempts: list[Detection], best: Detection) -> bool:
     """A face that the search missed scores low, but draws different starts to one frame. Other things scatter them."""
-    found, frames = Frame.of(best.landmarks), (Frame.of(attempt.landmarks) for attempt in attempts)
-    gaps = [max(abs(frame.centre - found.centre), abs(frame.axis - found.axis)) for frame in frames]
-    return bool(np.median(gaps) < _SAME_FRAME * found.unit)
+    found = Frame.of(best.landmarks)
+    return bool(np.median([found.gap(Frame.of(attempt.landmarks)) for attempt in attempts]) < _SAME_FRAME)
 
 
 def face_at(photo: Photo, landmarks: np.ndarray, *, added: bool = False, min_level: int = quality.MIN_LEVEL) -> Face:
@@ -113,7 +112,7 @@ def face_at(photo: Photo, landmarks: np.ndarray, *, added: bool = False, min_lev
     eye_distance = float(np.linalg.norm(np.subtract(*eye_centres(landmarks)))) * photo.reduction
     skin = None
     if not (reason := quality.geometry_problem(eye_distance, pose)):
-        skin = sample_skin(photo.pixels, landmarks, pose, coloured=photo.coloured)
+        skin = sample_skin(photo.light, landmarks, pose, coloured=photo.coloured)
         reason = quality.light_problem(skin, min_level)
     brow = landmarks[17:27] + 0.3 * (landmarks[27] - landmarks[8])
     outline = photo.to_full(np.vstack([landmarks, brow]))

@@ -9,6 +9,8 @@ from typing import Self
 import cv2
 import numpy as np
 
+from lightforensics.maths import srgb
+
 # Eye centres and mouth corners of a typical frontal face, in units of its eye distance.
 ANCHORS = np.array([-0.5 - 0.54j, 0.5 - 0.54j, -0.43 + 0.54j, 0.43 + 0.54j])
 CHIP_SIZE = 96
@@ -42,6 +44,10 @@ class Frame:
     def overlaps(self, other: Self) -> bool:
         """Whether the two are too close to be two faces."""
         return abs(self.centre - other.centre) < max(self.unit, other.unit)
+
+    def gap(self, other: Self) -> float:
+        """How far `other` is from being this very frame, by place or by size and tilt, in eye distances."""
+        return max(abs(self.centre - other.centre), abs(self.axis - other.axis)) / self.unit
 
     def from_chip(self, points: np.ndarray) -> np.ndarray:
         """Chip points (n, 2) as image points."""
@@ -86,6 +92,13 @@ def reduce_around(
     reduced = np.maximum(np.rint((high - low) / spacing), 1).astype(int)
     patch = cv2.resize(patch, (int(reduced[0]), int(reduced[1])), interpolation=cv2.INTER_AREA)
     return patch, (points + 0.5) * reduced / (high - low) - 0.5
+
+
+def linear_around(pixels: np.ndarray, points: np.ndarray, spacing: float) -> tuple[np.ndarray, np.ndarray]:
+    """`reduce_around` in linear light, for a grid of `points` (rows, columns, 2). Only uint8 `pixels` are encoded."""
+    levels = srgb.LINEAR if pixels.dtype == np.uint8 else None
+    patch, places = reduce_around(pixels, points.reshape(-1, 2), spacing, levels)
+    return patch, places.reshape(points.shape).astype(np.float32)
 
 
 def grey(chip: np.ndarray) -> np.ndarray:

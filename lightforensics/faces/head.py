@@ -10,7 +10,7 @@ from functools import cache, cached_property
 import cv2
 import numpy as np
 
-from lightforensics import shipped
+from lightforensics.core import shipped
 
 ROWS, COLUMNS = 64, 56
 SPACING = 0.26  # cm between grid points, which puts 24 of them between the eyes

@@ -5,8 +5,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from lightforensics import shipped
+from lightforensics.core import shipped
 from lightforensics.faces.frame import Frame
+from lightforensics.maths.network import Network
 
 STRIDE = 8  # pixels between the cells of the network's output
 TYPICAL_UNIT = 11.0  # eye distance at the middle of the range that one pass covers
@@ -23,15 +24,13 @@ def network_input(pixels: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _network() -> cv2.dnn.Net:
-    return cv2.dnn.readNetFromONNX(np.fromfile(shipped.PROPOSALS, np.uint8))
+def _network() -> Network:
+    return Network.read(shipped.PROPOSALS)
 
 
 def scan(pixels: np.ndarray, scale: float, min_logit: float = MIN_LOGIT) -> list[tuple[float, Frame]]:
     """Likely faces in one pass over `pixels`, as (logit, frame). Frames are multiplied by `scale`."""
-    network = _network()
-    network.setInput(network_input(pixels)[None])
-    logit, right, down, size, tilt = network.forward()[0]
+    logit, right, down, size, tilt = _network()(input=network_input(pixels)[None])[0]
     found = []
     for row, column in np.argwhere((logit > min_logit) & (logit >= cv2.dilate(logit, _NEIGHBOURS))):
         centre = STRIDE * complex(column + right[row, column], row + down[row, column])

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lightforensics import srgb
 from lightforensics.faces.head import Pose, head
 from lightforensics.faces.skin import Skin
+from lightforensics.maths import srgb
 
 MIN_EYE_DISTANCE = 20  # pixels: the head's grid has 24 points there
 MAX_TURN = 45  # degrees of yaw or pitch: further round, the landmarks on the far side are guesses

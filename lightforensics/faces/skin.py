@@ -7,9 +7,9 @@ from typing import Self
 import cv2
 import numpy as np
 
-from lightforensics import srgb
-from lightforensics.faces.frame import reduce_around
+from lightforensics.faces.frame import linear_around
 from lightforensics.faces.head import SPACING, Pose, coarse, head, normals_of
+from lightforensics.maths import srgb
 
 CLIPPED = srgb.LINEAR[250]  # JPEG ringing spreads a clipped 255 down to about here
 _GRAZING = (0.05, 0.3)  # cosines to the camera between which a point fades in: at the rim, background leaks in
@@ -18,7 +18,7 @@ _TINY = 1e-5
 
 @dataclass(frozen=True)
 class Skin:
-    """A face on the head's grid. Everything that estimates light starts from this and nothing else."""
+    """A face on the head's grid."""
 
     texture: np.ndarray  # (ROWS, COLUMNS, 3) linear RGB
     visible: np.ndarray  # (ROWS, COLUMNS) 0 to 1: on the face, inside the picture and turned to the camera
@@ -61,14 +61,13 @@ class Skin:
 
 
 def sample_skin(pixels: np.ndarray, landmarks: np.ndarray, pose: Pose, *, coloured: bool = True) -> Skin:
-    """Sample the encoded RGB `pixels` where the posed head lies."""
+    """Sample `pixels`, as `Photo.light` gives them, where the posed head lies."""
     model = head()
     surface = model.shaped_surface(pose.shape)
     points = pose.project(surface) + model.pull(landmarks - pose.project(model.shaped_landmarks(pose.shape)))
     x, y = points[..., 0], points[..., 1]
     inside = (x >= -0.5) & (x <= pixels.shape[1] - 0.5) & (y >= -0.5) & (y <= pixels.shape[0] - 0.5)
-    patch, places = reduce_around(pixels, points.reshape(-1, 2), SPACING * pose.scale / 1.25, srgb.LINEAR)
-    places = places.reshape(points.shape).astype(np.float32)
+    patch, places = linear_around(pixels, points, SPACING * pose.scale / 1.25)
     texture = cv2.remap(patch, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     skin = Skin.seen(texture, normals_of(surface), pose.rotation, inside & model.face)
     return replace(skin, coloured=coloured, size=pose.scale)

@@ -1,1 +1,1 @@
-"""Faces to lighting: one module for each kind of evidence, all with the interface in `estimate`."""
+"""Faces to lighting: a module for each kind of evidence, with the interface in `estimate` and a line in `registry`."""

@@ -1,11 +1,13 @@
 """What every kind of lighting evidence gives, and the interface that it offers."""
 
-from dataclasses import dataclass
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
-from lightforensics.faces.skin import Skin
+from lightforensics.faces.person import Person, View
 
 
 @dataclass(frozen=True)
@@ -16,15 +18,32 @@ class Lighting:
     summary: Any  # what the record shows, in JSON's types
     mirrored: np.ndarray | None = None  # the features of the face's mirror image
     noise: float = 1.0  # the variance of the features, relative to a typical face's
+    expected: "Lighting | None" = None  # the light that belongs here. With it the face is scored alone, against that
+
+    @classmethod
+    def absent(cls, reason: str) -> Self:
+        return cls(None, {"reason": reason})
+
+    @property
+    def present(self) -> bool:
+        return self.features is not None
+
+    def flipped(self) -> Self:
+        """Of the face's mirror image, in the same place."""
+        return replace(self, features=self.mirrored, mirrored=self.features)
 
 
-class Estimator(Protocol):
+class Estimator(ABC):
     """A frozen dataclass of arrays, so that a model file can hold it."""
 
-    def measure(self, skin: Skin) -> Lighting: ...
+    @property
+    def views(self) -> tuple[View, ...]:
+        """The pictures that it needs of each person, besides the grid and the landmarks."""
+        return ()
 
-    def compare(self, lightings: list[Lighting]) -> dict[str, np.ndarray]:
-        """Physical differences between every two faces, each (n, n) with NaN where there is none to give."""
+    @abstractmethod
+    def measure(self, people: Sequence[Person]) -> list[Lighting]:
+        """One for each of a photo's people."""
 
 
 def rounded(values: np.ndarray, digits: int = 3) -> list[float]:

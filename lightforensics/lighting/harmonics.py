@@ -1,14 +1,17 @@
 """Where the light comes from: nine harmonics and a main direction, fitted to the posed head's shading."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from lightforensics.core.light import Bearing, Shading
 from lightforensics.faces.head import coarse, head
+from lightforensics.faces.person import Person
 from lightforensics.faces.skin import Skin
-from lightforensics.lighting import sphere
-from lightforensics.lighting.estimate import Lighting, rounded
+from lightforensics.lighting.estimate import Estimator, Lighting, rounded
 from lightforensics.lighting.main_light import even_response, main_light
+from lightforensics.maths import sphere
 
 _ROUNDS = 4
 _OUTLIER = 2.0  # in median misfits: a point this far off counts half
@@ -68,27 +71,18 @@ def _log_features(skin: Skin, weights: np.ndarray) -> np.ndarray:
     return np.r_[fitted[:, 0], fitted[:4, 1], fitted[:4, 2]]
 
 
-@dataclass(frozen=True)
-class Harmonics:
-    def measure(self, skin: Skin) -> Lighting:
-        fit = fit_light(skin)
-        main = main_light(skin, fit.weights)
-        azimuth, elevation = sphere.azimuth_elevation(main.direction)
-        angles = {"azimuth": azimuth, "elevation": elevation, "uncertainty": main.uncertainty}
-        summary = {
-            "coefficients": rounded(fit.coefficients),
-            "directionality": round(main.directionality, 2),
-            "main_light": {name: round(x, 1) + 0 for name, x in angles.items()} if not main.flat else None,
-        }
-        lamp = np.r_[main.direction * main.directionality, main.direction, main.directionality]
-        features = np.r_[fit.coefficients, lamp, _log_features(skin, fit.weights)]
-        return Lighting(features, summary, features * _MIRROR)
+def _lighting(skin: Skin) -> Lighting:
+    fit = fit_light(skin)
+    main = main_light(skin, fit.weights)
+    angles = (*sphere.azimuth_elevation(main.direction), main.uncertainty)
+    bearing = None if main.flat else Bearing(*(round(angle, 1) + 0 for angle in angles))
+    shading = Shading(rounded(fit.coefficients), round(main.directionality, 2), bearing)
+    lamp = np.r_[main.direction * main.directionality, main.direction, main.directionality]
+    features = np.r_[fit.coefficients, lamp, _log_features(skin, fit.weights)]
+    return Lighting(features, asdict(shading), features * _MIRROR)
 
-    def compare(self, lightings: list[Lighting]) -> dict[str, np.ndarray]:
-        lights = [lighting.summary["main_light"] for lighting in lightings]
-        towards = [sphere.direction(x["azimuth"], x["elevation"]) if x else np.full(3, np.nan) for x in lights]
-        coefficients = np.array([lighting.summary["coefficients"] for lighting in lightings])
-        return {
-            "light_angle": sphere.angles_between(np.array(towards)).round(1),
-            "harmonic_distance": sphere.shading_distances(coefficients).round(3),
-        }
+
+@dataclass(frozen=True)
+class Harmonics(Estimator):
+    def measure(self, people: Sequence[Person]) -> list[Lighting]:
+        return [_lighting(person.skin) for person in people]

@@ -5,18 +5,21 @@ gives two equations for their weights. The priors settle the rest, and what they
 Colours are relative to the camera's white balance: light that it rendered as white reads as 6500 K.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from lightforensics import srgb
+from lightforensics.core.light import Colour
 from lightforensics.faces.head import coarse, head
+from lightforensics.faces.person import Person
 from lightforensics.faces.skin import CLIPPED, Skin
-from lightforensics.lighting.estimate import Lighting, rounded
-from lightforensics.pca import Basis
+from lightforensics.lighting.estimate import Estimator, Lighting, rounded
+from lightforensics.maths import srgb
+from lightforensics.maths.pca import Basis
 
 WAVELENGTHS = np.arange(400, 701, 10)  # nm
-COLOURLESS = Lighting(None, {"reason": "a black-and-white or toned photo has no colour evidence"})
+COLOURLESS = Lighting.absent("a black-and-white or toned photo has no colour evidence")
 _RATIOS = np.array([[1.0, -1, 0], [0, -1, 1]])  # logs of RGB to tint: the log ratios of red and of blue to green
 _TINT_ERROR = 0.03  # what a camera's rendering adds to a tint
 _FLOOR = 0.02  # of the mean channel, so that a strongly coloured lamp doesn't take a log to infinity
@@ -65,7 +68,7 @@ class Recovery:
 
 
 @dataclass(frozen=True)
-class Illuminant:
+class Illuminant(Estimator):
     daylight: Basis  # over WAVELENGTHS; its variances are the prior
     skin: Basis  # of reflectances scaled to a mean of 1
     sensor: np.ndarray  # (3, wavelengths): the response of linear RGB
@@ -110,8 +113,8 @@ class Illuminant:
         distances = np.hypot(*(self.locus[:, 1:] - np.array([4 * x, 6 * y]) / (x + 15 * y + 3 * z)).T)
         return int(round(self.locus[distances.argmin(), 0], -1)) if distances.min() < _OFF_LOCUS else None
 
-    def measure(self, skin: Skin) -> Lighting:
-        return self.interpret(observe(skin)) if skin.coloured else COLOURLESS
+    def measure(self, people: Sequence[Person]) -> list[Lighting]:
+        return [self.interpret(observe(person.skin)) if person.skin.coloured else COLOURLESS for person in people]
 
     def interpret(self, observed: np.ndarray) -> Lighting:
         """From the tints that `observe` gives."""
@@ -119,18 +122,14 @@ class Illuminant:
         xyz = srgb.TO_XYZ @ colour_of(light.tint)
         variances, axes = np.linalg.eigh(light.covariance)
         doubt = np.sqrt(max(variances[-1], 0)) * axes[:, -1] * np.sign(axes[0, -1])  # one deviation, to the warm side
-        summary = {
-            "weights": rounded(light.weights),
-            "chromaticity": rounded(xyz[:2] / xyz.sum(), 4),
-            "rgb": rounded(colour_of(light.tint)),
-            "temperature": self.temperature(light.tint),
-            "temperature_range": [self.temperature(light.tint + doubt), self.temperature(light.tint - doubt)],
-            "lit_temperature": self.temperature(light.tint + observed[1] / 2),
-            "shade_temperature": self.temperature(light.tint - observed[1] / 2),
-        }
-        return Lighting(
-            np.r_[light.tint, observed[1:].ravel()], summary, np.r_[light.tint, observed[1], -observed[2], observed[3]]
+        colour = Colour(
+            weights=rounded(light.weights),
+            chromaticity=rounded(xyz[:2] / xyz.sum(), 4),
+            rgb=rounded(colour_of(light.tint)),
+            temperature=self.temperature(light.tint),
+            temperature_range=[self.temperature(light.tint + doubt), self.temperature(light.tint - doubt)],
+            lit_temperature=self.temperature(light.tint + observed[1] / 2),
+            shade_temperature=self.temperature(light.tint - observed[1] / 2),
         )
-
-    def compare(self, lightings: list[Lighting]) -> dict[str, np.ndarray]:
-        return {}
+        mirrored = np.r_[light.tint, observed[1], -observed[2], observed[3]]
+        return Lighting(np.r_[light.tint, observed[1:].ravel()], asdict(colour), mirrored)

@@ -1,14 +1,17 @@
-"""The light as small networks see it, from the face alone. training/network.py is their recipe."""
+"""The light as small networks see it, from the face alone. training/recipes/lighting_networks.py is their recipe."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from lightforensics.faces.skin import Skin
-from lightforensics.lighting.estimate import Lighting
+from lightforensics.core.errors import ModelError
+from lightforensics.faces.person import Person
+from lightforensics.lighting.estimate import Estimator, Lighting
 from lightforensics.lighting.illuminant import COLOURLESS, tint_of
+from lightforensics.maths.network import Network
 
 HALF = 32  # columns in each half of the face; the halves overlap on the nose
 CHANNELS = 8
@@ -17,52 +20,51 @@ _OPPONENT = np.array([[0.25, 0.6, 0.15], [3, -3, 0], [0, -3, 3]], np.float32) * 
 _MIRROR = np.array([1, 1, 1, 1, -1, 1, -1, 1], np.float32)  # the two channels with a normal's x change sign
 
 
-def halves(skin: Skin) -> np.ndarray:
-    """The network's input (2, ROWS, HALF, CHANNELS): the left half of the face, and the right half mirrored.
+def halves(person: Person) -> np.ndarray:
+    """(2, CHANNELS, ROWS, HALF): the left half of the face, and the right half mirrored.
 
     The mean colour is divided out, so the network never sees skin tone or exposure. Treating both halves alike
     makes it exact under mirroring.
     """
+    skin = person.skin
     logs = cv2.log(skin.texture * (1 / skin.mean_colour).astype(np.float32) + np.float32(_SHADOW_FLOOR))
     light, red, blue = (plane * skin.visible for plane in cv2.split(cv2.transform(logs, _OPPONENT)))
     across, up = skin.normals[..., 0] * skin.visible, skin.normals[..., 1] * skin.visible
     planes = cv2.merge([light, red, blue, skin.visible, across, up, 2 * light * across, 2 * light * up])
-    return np.stack([planes[:, :HALF], planes[:, : -HALF - 1 : -1] * _MIRROR])
+    return np.stack([planes[:, :HALF], planes[:, : -HALF - 1 : -1] * _MIRROR]).transpose(0, 3, 1, 2)
+
+
+def tint(person: Person) -> np.ndarray:
+    """(1, 2): the face's mean colour. It is part light and part skin, and highlights help a network to part them."""
+    return tint_of(person.skin.mean_colour)[None].astype(np.float32)
+
+
+# Stored networks name these, so each computes the same for good. Another way of looking gets another name.
+INPUTS = {"halves": halves, "tint": tint}
 
 
 @dataclass(frozen=True)
-class Network:
-    """For the shading."""
-
+class Learned(Estimator):
     graph: np.ndarray  # the bytes of an ONNX file. Its output is the log of the noise, then the features
     mirror: np.ndarray  # for each feature, -1 if it changes sign in a mirror and 1 if not
+    inputs: tuple[str, ...]  # of INPUTS
+
+    def __post_init__(self) -> None:
+        if unknown := set(self.inputs) - set(INPUTS):
+            raise ModelError(
+                f"a network needs an input that this release lacks ({min(unknown)}): upgrade lightforensics"
+            )
 
     @cached_property
-    def _network(self) -> cv2.dnn.Net:
-        return cv2.dnn.readNetFromONNX(self.graph)
+    def _network(self) -> Network:
+        return Network(self.graph)
 
-    @staticmethod
-    def inputs(skin: Skin) -> dict[str, np.ndarray]:
-        return {"halves": halves(skin).transpose(0, 3, 1, 2)}
+    def measure(self, people: Sequence[Person]) -> list[Lighting]:
+        return [self._lighting(person) for person in people]
 
-    def measure(self, skin: Skin) -> Lighting:
-        for name, values in self.inputs(skin).items():
-            self._network.setInput(values.copy(), name)
-        output = self._network.forward().ravel().astype(float)
+    def _lighting(self, person: Person) -> Lighting:
+        if "tint" in self.inputs and not person.skin.coloured:
+            return COLOURLESS
+        output = self._network(**{name: person.derived(INPUTS[name]) for name in self.inputs}).ravel().astype(float)
         noise, features = float(np.exp(output[0])), output[1:]
         return Lighting(features, {"noise": round(noise, 2)}, features * self.mirror, noise)
-
-    def compare(self, lightings: list[Lighting]) -> dict[str, np.ndarray]:
-        return {}
-
-
-@dataclass(frozen=True)
-class ColourNetwork(Network):
-    """For the light's colour. The face's own colour is part light and part skin, and highlights help to part them."""
-
-    @staticmethod
-    def inputs(skin: Skin) -> dict[str, np.ndarray]:
-        return Network.inputs(skin) | {"tint": tint_of(skin.mean_colour)[None].astype(np.float32)}
-
-    def measure(self, skin: Skin) -> Lighting:
-        return super().measure(skin) if skin.coloured else COLOURLESS

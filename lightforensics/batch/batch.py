@@ -1,0 +1,59 @@
+"""A batch, whole: what `lightforensics check` runs. Like `batch/`, it leaves the numeric imports to the workers."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from lightforensics.batch import run
+from lightforensics.batch.delivery import Destination, delivered
+from lightforensics.batch.discovery import Selection, discover
+from lightforensics.core.errors import SettingsError
+from lightforensics.core.files import StrPath
+from lightforensics.core.result import Result
+from lightforensics.core.settings import Settings
+from lightforensics.output.filing import Filing, Reports
+
+
+class Batch:
+    """Files and folders to check. Iterating runs the check, and gives a result for each of `inputs` in order.
+
+    A bad file gives a result whose verdict is "error". `output` is a file for the results, in `output_format`
+    or else the format that its extension suggests.
+    """
+
+    def __init__(
+        self,
+        paths: StrPath | Iterable[StrPath],
+        *,
+        model: StrPath | None = None,
+        settings: Settings | None = None,
+        selection: Selection | None = None,
+        workers: run.Workers | None = None,
+        reports: Reports | None = None,
+        output: StrPath | None = None,
+        output_format: str | None = None,
+        resume: bool = False,
+        force: bool = False,
+    ) -> None:
+        if resume and output is None:
+            raise SettingsError("--resume needs --output FILE")
+        self._destination = (
+            None if output is None else Destination.chosen(Path(output), output_format, resume=resume, force=force)
+        )
+        self._start = model, settings or Settings(), workers or run.Workers()
+        found = discover([paths] if isinstance(paths, str | os.PathLike) else paths, selection)
+        self.inputs, self.skipped = found.inputs, found.skipped
+        self.filing = Filing(
+            reports or Reports(),
+            single=len(self.inputs) == 1 and self.inputs[0].named,
+            batch_size=len(self.inputs),
+            skipped=len(self.skipped),
+            model=None if model is None else os.fspath(model),
+        )
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    def __iter__(self) -> Iterator[Result]:
+        with run.start(*self._start, len(self)) as started:
+            yield from delivered(started, self.inputs, self.filing, self._destination)

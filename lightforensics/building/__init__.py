@@ -1,1 +1,0 @@
-"""Making models: from faces, from spectra, and from a lab's authentic photos."""

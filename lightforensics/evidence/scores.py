@@ -1,0 +1,91 @@
+"""Each face's scores: for every kind of evidence, how unlike its light is to what it is compared with."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lightforensics.evidence.metric import SCORES, Metric
+from lightforensics.lighting.estimate import Lighting
+
+_DEPTH_NOISE = 9.0  # a face half the size of the rest has 5 times the variance. Fitted to the validation photos
+_CROWD = 5  # the fewest faces of which two can be pasted and most are not
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One face."""
+
+    lightings: dict[str, Lighting]  # by kind of evidence
+    size: float = 1.0  # in any unit that the photo's faces share
+
+
+def stacked(lightings: Sequence[Lighting]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Features (n, d), mirrored features (n, d) and noise (n,)."""
+    return (
+        np.array([x.features for x in lightings]),
+        np.array([x.mirrored for x in lightings]),
+        np.array([x.noise for x in lightings]),
+    )
+
+
+def peers(faces: Sequence[Measured], kind: str) -> list[int]:
+    """The positions of the faces that `kind` compares with each other: none, or two or more."""
+    lightings = [face.lightings[kind] for face in faces]
+    positions = [position for position, x in enumerate(lightings) if x.present and not x.expected]
+    return positions if len(positions) > 1 else []
+
+
+def scored_by(faces: Sequence[Measured], kind: str) -> set[int]:
+    """The positions of the faces that `kind` scores, against each other or alone."""
+    return {*peers(faces, kind), *(position for position, face in enumerate(faces) if face.lightings[kind].expected)}
+
+
+def comparable(faces: Sequence[Measured], kinds: Iterable[str]) -> list[int]:
+    """The positions of the faces that any of `kinds` scores."""
+    return sorted({position for kind in kinds for position in scored_by(faces, kind)})
+
+
+def _depth_noise(faces: Sequence[Measured]) -> np.ndarray:
+    """A face much smaller or larger than the rest stands elsewhere, where the light is often innocently different."""
+    sizes = np.log([face.size for face in faces])
+    gaps = (sizes - sizes.mean()) * len(faces) / (len(faces) - 1)  # from the mean of the others
+    return 1 + _DEPTH_NOISE * gaps**2
+
+
+def _scores_by(faces: Sequence[Measured], kind: str, metric: Metric) -> np.ndarray:
+    """(faces, SCORES). Evidence that is absent favours neither side."""
+    scores = np.zeros((len(faces), SCORES))
+    if positions := peers(faces, kind):
+        group = [faces[position] for position in positions]
+        features, mirrored, noise = stacked([face.lightings[kind] for face in group])
+        scores[positions] = metric.against_rest(features, mirrored, noise * _depth_noise(group))
+    for position, face in enumerate(faces):
+        if expected := face.lightings[kind].expected:  # it stands in for another face
+            scores[position] = metric.against_rest(*stacked([face.lightings[kind], expected]))[0]
+    return scores
+
+
+def _plain_scores(faces: Sequence[Measured], metrics: dict[str, Metric]) -> np.ndarray:
+    return np.hstack([_scores_by(faces, kind, metric) for kind, metric in metrics.items()])
+
+
+def _oddest(scores: np.ndarray) -> int:
+    """By each kind's first score, since the calibration that would weigh them is fitted later."""
+    return int(scores[:, ::SCORES].sum(1).argmax())
+
+
+def scores_of(faces: list[Measured], metrics: dict[str, Metric]) -> np.ndarray:
+    """(faces, kinds * SCORES).
+
+    Two pasted faces hide each other, so in a crowd half of a face's score is taken without the oddest other face.
+    """
+    scores = _plain_scores(faces, metrics)
+    if len(faces) < _CROWD:
+        return scores
+    first = _oddest(scores)
+    rest = faces[:first] + faces[first + 1 :]
+    trimmed = _plain_scores(rest, metrics)
+    second = _oddest(trimmed)
+    own = _plain_scores([faces[first], *rest[:second], *rest[second + 1 :]], metrics)[0]
+    return (scores + np.insert(trimmed, first, own, axis=0)) / 2

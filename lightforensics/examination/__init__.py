@@ -1,0 +1,1 @@
+"""One picture from its file to its result, and what explains that result."""

@@ -1,0 +1,1 @@
+"""A lab's own work: making models, and measuring them on its photos."""

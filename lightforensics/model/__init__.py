@@ -1,0 +1,1 @@
+"""A lighting model, and the file that holds it."""

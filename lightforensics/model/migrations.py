@@ -1,0 +1,28 @@
+"""Model files of earlier formats, brought up to today's as they are read. tests/released/ holds one of each."""
+
+from typing import Any
+
+import numpy as np
+
+Header = dict[str, Any]
+Arrays = dict[str, np.ndarray]  # by member, without .npy
+
+
+def _name_kinds_and_inputs(header: Header, arrays: Arrays) -> None:
+    """Format 1 left it to the release which kinds a method weighs, in which order, and what a network is given."""
+    networks = {"learned": ["halves"], "learned_colour": ["halves", "tint"]}
+    kinds = {"combined": ["eigenface", "harmonics", "colour", *networks], "learned": list(networks)}
+    for method in header["methods"]:
+        arrays[f"calibrations/{method}/kinds"] = np.array(kinds.get(method, [method]))
+    for kind, inputs in networks.items():
+        arrays[f"estimators/{kind}/inputs"] = np.array(inputs)
+
+
+_FROM_FORMAT = {1: _name_kinds_and_inputs}  # each takes a file to the next format
+FORMAT = max(_FROM_FORMAT) + 1
+
+
+def migrate(header: Header, arrays: Arrays) -> None:
+    """In place."""
+    for number in range(header["format"], FORMAT):
+        _FROM_FORMAT[number](header, arrays)

@@ -1,1 +1,0 @@
-"""The pages of a report, as Jinja templates."""

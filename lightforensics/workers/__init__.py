@@ -1,0 +1,1 @@
+"""Jobs in other processes, here or on a Dask cluster. Imports no numeric library."""

@@ -1,0 +1,1 @@
+"""Reading the training sets, and varying them."""

@@ -1,0 +1,1 @@
+"""Invented heads under known lights."""

@@ -1,0 +1,145 @@
+"""Heads under known lights, rendered straight onto the head's grid by precomputed radiance transfer.
+
+Scenes come in twins whose lights nearly match, as a skilled forger's donor would.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from lightforensics.faces.head import COLUMNS, ROWS, head, normals_of
+from lightforensics.faces.skin import Skin
+from lightforensics.maths import sphere, srgb
+from training.data.skins import Skins, photographed
+from training.recipes.head import EXPRESSIONS
+from training.rendering.lights import Light, near_miss, random_light, read_environments, tint
+from training.rendering.morphable import Morphable
+
+SHAPES = 120
+TWINS = 9000
+FACES_A_SCENE = 3
+MELANIN = np.array([0.8, 1.0, 1.1], np.float32)  # how darker skin absorbs red, green and blue, in logs
+_PALE_SKIN = np.array([0.55, 0.36, 0.28], np.float32)
+_HIGHLIGHT_LAMPS = 10  # the brightest lamps, which alone make sharp highlights
+_POSE_ERROR = (4, 5, 1.5)  # degrees of yaw, pitch and roll by which a fitted pose is typically wrong
+_DENSE = 0.15  # cm between the points of a hat or of hair, so that no light gets through
+
+
+@dataclass(frozen=True)
+class Shape:
+    normals: np.ndarray  # (points, 3)
+    responses: np.ndarray  # (lamps, points): the cosine, or 0 in shadow
+    covered: np.ndarray  # (ROWS, COLUMNS, 1) 0 to 1: by a hat or hair
+
+
+def _headwear(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """For some heads a brim, or hair that hangs beside the face: its points (n, 3), and where it covers the grid."""
+    x, y = head().surface[..., 0], head().surface[..., 1]
+    one, other = np.mgrid[-22:22:_DENSE, -22:22:_DENSE].reshape(2, -1)
+    if (kind := rng.random()) < 0.15:
+        height, width, reach = rng.uniform(6.3, 8.5), rng.uniform(8, 15), rng.uniform(10, 16)
+        brim = np.column_stack([one, height + rng.normal(0, 0.15) * (other - 10), other])
+        return brim[(one / width) ** 2 + ((other - 3) / reach) ** 2 < 1], y > height
+    if kind < 0.45:
+        (left, right), front, fringe = rng.uniform(5.8, 8, 2), rng.uniform(4, 9), rng.uniform(6.5, 13)
+        hangs = (one > rng.uniform(-12, 0)) & (one < 11) & (other > -2) & (other < front)
+        sides = [np.column_stack([np.full(hangs.sum(), at), one[hangs], other[hangs]]) for at in (-left, right)]
+        return np.vstack(sides), (x < -left) | (x > right) | (y + rng.normal(0, 0.3) * x > fringe)
+    return np.zeros((0, 3)), np.zeros_like(x)
+
+
+def shape_of(mesh: Morphable, vertices: np.ndarray, rng: np.random.Generator | None = None) -> Shape:
+    """With `rng`, the skin's roughness and what is on the head vary."""
+    falloff = rng.uniform(1.1, 1.35) if rng else 1.2
+    worn, covered = _headwear(rng) if rng else (np.zeros((0, 3)), np.zeros((ROWS, COLUMNS)))
+    surface = mesh.on_grid(vertices).astype(np.float32)
+    normals = normals_of(cv2.GaussianBlur(surface, (0, 0), 0.5)).reshape(-1, 3)
+    lit = mesh.unshadowed(np.vstack([vertices, worn]), surface.reshape(-1, 3), normals, head().lamps)
+    responses = np.maximum(normals @ head().lamps.T, 0) ** np.float32(falloff) * lit
+    covered = cv2.GaussianBlur(covered.astype(np.float32), (0, 0), 1)[..., None]
+    return Shape(normals, np.ascontiguousarray(responses.T), covered)
+
+
+def albedo_of(skin: Skin, typical: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The markings of an evenly lit real face, its light divided out, on a new skin tone."""
+    relative = skin.texture / skin.mean_colour.astype(np.float32)
+    blurred, usual = (
+        cv2.GaussianBlur(grid * skin.visible[..., None], (0, 0), 3.5) + 0.02 for grid in (relative, typical)
+    )
+    markings = np.minimum(relative / blurred * usual, np.maximum(1.25 * typical, 1.1)) ** 0.85
+    return markings * _PALE_SKIN * np.exp(-rng.exponential(0.45) * MELANIN * darkens() + rng.normal(0, 0.04, 3))
+
+
+@cache
+def darkens() -> np.ndarray:
+    """Where melanin acts (ROWS, COLUMNS, 1): everywhere but the eyes and teeth."""
+    mask = np.ones((ROWS, COLUMNS), np.float32)
+    x, y = head().surface[..., 0], head().surface[..., 1]
+    for opening in (slice(36, 42), slice(42, 48), slice(60, 68)):
+        points = head().landmarks[opening]
+        centre, reach = points.mean(0), np.ptp(points, axis=0) / 2 + 0.1
+        mask[((x - centre[0]) / reach[0]) ** 2 + ((y - centre[1]) / reach[1]) ** 2 < 1] = 0
+    return cv2.GaussianBlur(mask, (0, 0), 0.6)[..., None]
+
+
+def _reflections(shape: Shape, colours: np.ndarray, view: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """What the skin's oil mirrors (ROWS, COLUMNS, 3): highlights of the brightest lamps, and a sheen of them all."""
+    halfway = head().lamps + view
+    halfway /= np.linalg.norm(halfway, axis=1, keepdims=True) + 1e-6
+    colours = colours * (1 + 20 * (1 - halfway @ view)[:, None] ** 5)  # Fresnel, after Schlick 1994
+    brightest, gloss = np.argsort(colours[:, 1])[-_HIGHLIGHT_LAMPS:], rng.uniform(12, 60)
+    lobes = np.exp(np.maximum(gloss * (halfway[brightest] @ shape.normals.T - 1), -20)) * (gloss + 8) / 8
+    highlights = (lobes * shape.responses[brightest]).T @ colours[brightest]
+    # The rest are many, so a sample of them stands in.
+    colours[brightest] = 0
+    share = colours[:, 1].astype(float) + 1e-9
+    some = rng.choice(len(share), 3 * _HIGHLIGHT_LAMPS, p=(share := share / share.sum()))
+    lobes = np.exp(8 * (halfway[some] @ shape.normals.T - 1)) * 2 * shape.responses[some]
+    sheen = lobes.T @ (colours[some] / (len(some) * share[some, None])).astype(np.float32)
+    return (highlights + sheen).reshape(ROWS, COLUMNS, 3)
+
+
+def render(shape: Shape, albedo: np.ndarray, light: Light, rng: np.random.Generator) -> Skin:
+    angles = rng.normal(0, (17, 9, 9))
+    rotation, fitted = Rotation.from_euler("yxz", [angles, rng.normal(angles, _POSE_ERROR)], degrees=True).as_matrix()
+    colours = light.elsewhere(rng).on_lamps(rotation)
+    if not light.flash and rng.random() < 0.3:  # a neighbour or a wall takes away part of the light
+        blocked = head().lamps @ sphere.direction(rng.normal(0, 90), rng.normal(10, 30)) > rng.uniform(0.6, 0.9)
+        colours[blocked] *= rng.uniform(0.2, 0.8)
+    diffuse = (colours.T @ shape.responses).T.reshape(ROWS, COLUMNS, 3).copy()
+    diffuse[..., 0] = cv2.GaussianBlur(diffuse[..., 0], (0, 0), 0.8)  # red travels furthest under the skin
+    diffuse += 0.1 * diffuse.mean((0, 1)) * _PALE_SKIN / _PALE_SKIN.mean()  # light that bounces between features
+    albedo = albedo + shape.covered * (np.exp(rng.normal(-2.8, 1)).clip(0, 0.6) * tint(rng, 0.3) - albedo)
+    oil = rng.uniform(0.008, 0.035) * np.minimum(albedo / albedo.mean((0, 1)), 1) * (1 - shape.covered)
+    texture = diffuse * (albedo + 0.01) + oil * _reflections(shape, colours, rotation[2].astype(np.float32), rng)
+    exposure = rng.uniform(0.7, 1.1) / (diffuse[head().face] @ srgb.LUMINANCE).mean()
+    normals = normals_of(head().shaped_surface(rng.normal(0, 0.5, len(head().surface_modes))))
+    return Skin.seen((texture * exposure).astype(np.float32), normals, fitted, head().face)
+
+
+def _rendered(data: Path) -> Iterator[tuple[int, Skin]]:
+    rng, mesh, real = np.random.default_rng(0), Morphable.read(data), photographed(data, "train")
+    shapes = []
+    for _ in range(SHAPES):
+        expression = {name: max(rng.normal(*usual), 0) for name, usual in EXPRESSIONS.items()}
+        shapes.append(shape_of(mesh, mesh.shaped(rng.normal(0, 0.9, 100), **expression), rng))
+    environments = read_environments(data)
+    frontal = [real[index] for index in np.flatnonzero(real.records["rotation"][:, 2, 2] > 0.95)]
+    even = sorted((skin for skin in frontal if skin.clipped.mean() < 0.02), key=lambda skin: skin.shading.std())[:4500]
+    typical = np.mean([skin.texture / skin.mean_colour for skin in even], 0).astype(np.float32)
+    for twin in range(TWINS):
+        first = random_light(environments, rng)
+        for scene, light in enumerate((first, near_miss(first, environments, rng)), 2 * twin):
+            for _ in range(FACES_A_SCENE):
+                albedo = albedo_of(even[rng.integers(len(even))], typical, rng)
+                yield scene, render(shapes[rng.integers(SHAPES)], albedo, light, rng)
+
+
+def rendered(data: Path) -> Skins:
+    """Scenes 2k and 2k + 1 are twins."""
+    return Skins.cached("rendered", lambda: _rendered(data))
