@@ -20,7 +20,7 @@ Job = Callable[[], T]  # it must pickle
 
 _AHEAD = 8  # jobs in flight for each worker: enough to ride out a slow photo, few enough to keep memory flat
 # The libraries' own threads would fight the other workers for the cores.
-_ONE_THREAD = dict.fromkeys(
+ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"],
     "1",
 )
@@ -46,7 +46,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
 
     def run(self, job: Job[T], seconds: float) -> T | LightForensicsError:
