@@ -146,7 +146,7 @@ class Decoder:
             raise PhotoError(f"the picture has {width} × {height} pixels; {_TOO_LARGE}")
         self.size = (height, width) if self._sideways else (width, height)
 
-    def decode(self, reduction: int) -> np.ndarray:
+    def decode(self, reduction: int) -> tuple[np.ndarray, np.ndarray | None]:
         """Upright sRGB (height, width, 3), with each pixel the mean of `reduction` x `reduction` (1, 2, 4 or 8)."""
         with _explained(self._data):
             image = self._image
@@ -163,4 +163,4 @@ class Decoder:
                 image = transform.apply(image)
             if self._turn is not None:
                 image = image.transpose(self._turn)
-            return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+            return np.asarray(image if image.mode == "RGB" else image.convert("RGB")), None

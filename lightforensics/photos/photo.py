@@ -1,6 +1,7 @@
 """A photo as the later stages see it: upright sRGB at a working size, and the way back to full-size pixels."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -42,6 +43,7 @@ class Photo:
     reduction: int  # full-size pixels to one of `pixels`
     pixels: np.ndarray  # (height, width, 3) encoded sRGB
     turned: int = 0  # degrees clockwise, for a photo that was stored sideways with no tag
+    linear: np.ndarray | None = None  # `pixels` as float32 light, 0 to 1, where the file holds more than 8-bit sRGB
 
     @classmethod
     def of(cls, picture: Decoder, region: Box | None = None, reduction: int | None = None) -> Self:
@@ -55,7 +57,9 @@ class Photo:
             while reduction < 8 and (max(w, h) >= 2 * reduction * WORKING_SIDE or not _fits(picture, reduction)):
                 reduction *= 2
         rows, columns = (slice(at // reduction, -(-(at + span) // reduction)) for at, span in ((y, h), (x, w)))
-        return cls(picture, region, reduction, np.ascontiguousarray(picture.decode(reduction)[rows, columns]))
+        pixels, linear = picture.decode(reduction)
+        whole = cls(picture, region, reduction, pixels, linear=linear)
+        return whole._rearranged(lambda values: values[rows, columns])
 
     def finer(self) -> Self | None:
         """The same photo at twice the resolution, if there is one."""
@@ -64,7 +68,12 @@ class Photo:
         return self.of(self.picture, self.region, self.reduction // 2).turn(self.turned)
 
     def turn(self, degrees: int) -> Self:
-        return replace(self, pixels=np.ascontiguousarray(np.rot90(self.pixels, -degrees // 90)), turned=degrees)
+        return replace(self._rearranged(lambda values: np.rot90(values, -degrees // 90)), turned=degrees)
+
+    def _rearranged(self, move: Callable[[np.ndarray], np.ndarray]) -> Self:
+        """With `pixels` and `linear` cut or turned alike."""
+        linear = None if self.linear is None else np.ascontiguousarray(move(self.linear))
+        return replace(self, pixels=np.ascontiguousarray(move(self.pixels)), linear=linear)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -86,7 +95,7 @@ class Photo:
     @property
     def light(self) -> np.ndarray:
         """What light is measured in, with the shape of `pixels`: encoded sRGB if uint8, linear if float32."""
-        return self.pixels
+        return self.pixels if self.linear is None else self.linear
 
     @cached_property
     def coloured(self) -> bool:
