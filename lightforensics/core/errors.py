@@ -1,5 +1,7 @@
 """Failures that a user can act on. Each message names the cause and, where there is one, the remedy."""
 
+from typing import Self
+
 
 class LightForensicsError(Exception):
     """The base of every error that this package raises on purpose."""
@@ -27,3 +29,11 @@ class OutputError(LightForensicsError):
 
 class RunError(LightForensicsError):
     """A batch that can't go on."""
+
+
+class InstallationError(LightForensicsError):
+    """A library or a shipped file that is missing or damaged. No photo is to blame, so it ends the run."""
+
+    @classmethod
+    def because(cls, cause: str) -> Self:
+        return cls(f"the installation is broken, so install lightforensics again: {cause}")

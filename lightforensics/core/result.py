@@ -48,6 +48,7 @@ class Terms:
     threshold: float
     settings: Settings
     version: str = VERSION
+    libraries: dict[str, str] = field(default_factory=dict, hash=False)  # versions, of those that affect a ratio
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,14 @@
 """Find faces: one network proposes, another straightens, and dlib scores the upright chip and places landmarks."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 
 import cv2
 import dlib
 import numpy as np
 
-from lightforensics.core import shipped
 from lightforensics.core.errors import PhotoError
 from lightforensics.core.limits import MAX_FACES
-from lightforensics.faces import proposals
+from lightforensics.faces import dlib_models, proposals
 from lightforensics.faces.frame import CHIP_SIZE, Frame, grey
 from lightforensics.faces.verifier import verify
 
@@ -28,13 +26,8 @@ class Detection:
     confidence: float  # above MIN_CONFIDENCE for a face
 
 
-@cache
-def _dlib_models() -> tuple[dlib.fhog_object_detector, dlib.shape_predictor]:
-    return dlib.fhog_object_detector(str(shipped.DETECTOR)), dlib.shape_predictor(str(shipped.LANDMARKS))
-
-
 def _landmarks(chip: np.ndarray, frame: Frame) -> np.ndarray:
-    shape = _dlib_models()[1](cv2.resize(chip, (ENLARGED, ENLARGED)), WHOLE_CHIP)
+    shape = dlib_models.shape_predictor()(cv2.resize(chip, (ENLARGED, ENLARGED)), WHOLE_CHIP)
     return frame.from_chip((np.array([(point.x, point.y) for point in shape.parts()]) - 0.5) / 2)
 
 
@@ -46,7 +39,7 @@ def refine(pixels: np.ndarray, frame: Frame) -> Detection:
 def _straightened(pixels: np.ndarray, first_logit: float, frame: Frame) -> Detection:
     second_logit, frame = verify(pixels, frame)
     chip = grey(frame.chip(pixels))
-    _, scores, _ = _dlib_models()[0].run(np.ascontiguousarray(chip[8:-8, 8:-8]), 0, _HOG_FLOOR)
+    _, scores, _ = dlib_models.detector().run(np.ascontiguousarray(chip[8:-8, 8:-8]), 0, _HOG_FLOOR)
     return Detection(_landmarks(chip, frame), (first_logit + second_logit) / 2 + max(scores, default=_HOG_FLOOR))
 
 

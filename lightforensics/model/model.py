@@ -27,6 +27,7 @@ from lightforensics.lighting.eigenfaces import Eigenfaces
 from lightforensics.lighting.estimate import Estimator
 from lightforensics.lighting.illuminant import Illuminant
 from lightforensics.model import archive
+from lightforensics.model.libraries import library_versions
 
 Step = dict[str, Any]
 
@@ -78,7 +79,7 @@ class Model:
                 "run `lightforensics calibrate AUTHENTIC_PHOTOS --model FILE` to calibrate every method"
             )
         threshold = self.calibrations[method].threshold(settings.false_alarm_rate, questioned=bool(settings.question))
-        return Terms(method, self.sha256, threshold, settings)
+        return Terms(method, self.sha256, threshold, settings, libraries=library_versions())
 
     @cached_property
     def data(self) -> bytes:
@@ -146,7 +147,7 @@ class Model:
 
 @cache
 def _shipped() -> Model:
-    return Model._parsed(shipped.LIGHTING.read_bytes())
+    return shipped.load(shipped.LIGHTING, Model._parsed)
 
 
 def _blank_person(views: tuple[View, ...]) -> Person:
