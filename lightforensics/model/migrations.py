@@ -18,11 +18,18 @@ def _name_kinds_and_inputs(header: Header, arrays: Arrays) -> None:
         arrays[f"estimators/{kind}/inputs"] = np.array(inputs)
 
 
-_FROM_FORMAT = {1: _name_kinds_and_inputs}  # each takes a file to the next format
+def _know_no_photos(_header: Header, arrays: Arrays) -> None:
+    """Format 1 kept no fingerprints of the calibration photos."""
+    arrays["fingerprints/bits"] = np.zeros((0, 2, 32), np.uint8)
+    arrays["fingerprints/faces"] = np.zeros(0, np.int32)
+
+
+_FROM_FORMAT = {1: (_name_kinds_and_inputs, _know_no_photos)}  # the changes that take a file to the next format
 FORMAT = max(_FROM_FORMAT) + 1
 
 
 def migrate(header: Header, arrays: Arrays) -> None:
     """In place."""
     for number in range(header["format"], FORMAT):
-        _FROM_FORMAT[number](header, arrays)
+        for change in _FROM_FORMAT[number]:
+            change(header, arrays)

@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any, Self, cast
 
@@ -27,6 +27,7 @@ from lightforensics.lighting.eigenfaces import Eigenfaces
 from lightforensics.lighting.estimate import Estimator
 from lightforensics.lighting.illuminant import Illuminant
 from lightforensics.model import archive
+from lightforensics.model.fingerprints import Fingerprints
 from lightforensics.model.libraries import library_versions
 
 Step = dict[str, Any]
@@ -40,6 +41,7 @@ class Model:
     metrics: dict[str, Metric]  # by kind of evidence
     calibrations: dict[str, Calibration]  # by method
     history: list[Step]  # how it was made
+    fingerprints: Fingerprints = field(default_factory=Fingerprints.joined)  # of its calibration photos, if known
 
     @property
     def methods(self) -> list[str]:
@@ -85,7 +87,7 @@ class Model:
     def data(self) -> bytes:
         """The file's bytes."""
         header = {"kinds": list(self.estimators), "methods": self.methods, "history": self.history}
-        arrays: dict[str, np.ndarray] = {}
+        arrays = dict(archive.flattened("fingerprints", self.fingerprints))
         for section in ("estimators", "metrics", "calibrations"):
             for name, part in getattr(self, section).items():
                 arrays.update(archive.flattened(f"{section}/{name}", part))
@@ -140,6 +142,7 @@ class Model:
             {kind: archive.restored(f"metrics/{kind}", Metric, arrays) for kind in kinds},
             {method: archive.restored(f"calibrations/{method}", Calibration, arrays) for method in methods},
             [dict(step) for step in header["history"]],
+            archive.restored("fingerprints", Fingerprints, arrays),
         )
         vars(model)["data"] = data  # the hash is of the file as it is, not as this release would write it
         return model

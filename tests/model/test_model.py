@@ -15,7 +15,7 @@ from support import SPLICED, run
 
 def rewritten(changes):
     with (
-        zipfile.ZipFile(io.BytesIO(Model.load().data)) as old,
+        zipfile.ZipFile(io.BytesIO(replace(Model.load()).data)) as old,
         zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as new,
     ):
         for name, data in ({name: old.read(name) for name in old.namelist()} | changes).items():
@@ -37,6 +37,7 @@ def npy(array):
         (lambda: Model.load().data[:9000] + b"!!!!" + Model.load().data[9004:], "damaged"),
         (lambda: rewritten({"metrics/colour/axes.npy": npy(np.zeros((3, 3)))}), "damaged"),
         (lambda: rewritten({"metrics/colour/mean.npy": npy(np.array([print], object))}), "damaged"),
+        (lambda: rewritten({"fingerprints/faces.npy": npy(np.array([2]))}), "damaged"),
         (
             lambda: rewritten({"header.json": json.dumps({"signature": "lightforensics model", "format": 99})}),
             "upgrade",
