@@ -2,13 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
 from lightforensics.batch import run
-from lightforensics.batch.delivery import Destination, delivered
+from lightforensics.batch.delivery import delivered
+from lightforensics.batch.destination import Destination
 from lightforensics.batch.discovery import Selection, discover
+from lightforensics.batch.report_files import ReportFiles
+from lightforensics.core import shipped
 from lightforensics.core.errors import SettingsError
-from lightforensics.core.files import StrPath
+from lightforensics.core.files import Protected, StrPath
 from lightforensics.core.result import Result
 from lightforensics.core.settings import Settings
 from lightforensics.output.filing import Filing, Reports
@@ -50,10 +54,22 @@ class Batch:
             skipped=len(self.skipped),
             model=None if model is None else os.fspath(model),
         )
+        # Every file that the run reads belongs in this list.
+        protected = Protected([model or shipped.LIGHTING, *(item.path for item in self.inputs)])
+        protected.require_none_of(*self.outputs)
+        if self._destination:
+            self._destination.require_no_loss()
+        self.report_files = ReportFiles(self.filing, protected, force=force)
+
+    @property
+    def outputs(self) -> list[Path]:
+        """The files that `output` stands for."""
+        return self._destination.files if self._destination else []
 
     def __len__(self) -> int:
         return len(self.inputs)
 
     def __iter__(self) -> Iterator[Result]:
-        with run.start(*self._start, len(self)) as started:
-            yield from delivered(started, self.inputs, self.filing, self._destination)
+        claim = self._destination.claimed() if self._destination else nullcontext()
+        with claim, run.start(*self._start, len(self)) as started:
+            yield from delivered(started, self.inputs, self.report_files, self._destination)

@@ -11,13 +11,15 @@ from typing import TYPE_CHECKING
 
 from lightforensics.batch.discovery import Input
 from lightforensics.batch.jobs import Outcome, check_photo, require_terms, terms_of
-from lightforensics.core.errors import LightForensicsError, PhotoError, RunError, SettingsError
-from lightforensics.core.files import StrPath, read_file, write_file
+from lightforensics.batch.report_files import ReportFiles
+from lightforensics.core.errors import InternalError, LightForensicsError, PhotoError, RunError, SettingsError
+from lightforensics.core.files import StrPath, read_file
 from lightforensics.core.limits import MAX_FILE_BYTES, MAX_SECONDS
 from lightforensics.core.result import Result, Terms
 from lightforensics.core.settings import Settings
 from lightforensics.output.filing import Filing
-from lightforensics.workers.pool import Job, LocalPool
+from lightforensics.workers.pool import LocalPool
+from lightforensics.workers.worker import Job
 
 if TYPE_CHECKING:
     from lightforensics.workers.cluster import ClusterPool
@@ -45,31 +47,29 @@ class Run:
     model_path: str | None
     workers: Workers
 
-    def results(self, inputs: list[Input], filing: Filing | None = None) -> Iterator[Result]:
+    def results(self, inputs: list[Input], files: ReportFiles | None = None) -> Iterator[Result]:
         """One for each input. A photo's pages and pictures are written before its result is given."""
-        jobs = (self._job(item, filing or Filing()) for item in inputs)
+        jobs = (self._job(item, files.filing if files else Filing()) for item in inputs)
         for item, outcome in zip(inputs, self.pool.map(jobs, self.workers.timeout), strict=True):
-            if isinstance(outcome, PhotoError):
+            if isinstance(outcome, PhotoError | InternalError):
                 outcome = Outcome(Result(item.path, sha256_of(item.path), "error", self.terms, reason=str(outcome)))
             elif isinstance(outcome, LightForensicsError):
                 raise RunError(f"a worker is refused: {outcome}")
-            for path, data in outcome.files.items():
-                write_file(path, data)
+            if files:
+                files.store(outcome)
             yield outcome.result
 
-    def _job(self, item: Input, filing: Filing) -> Job[Outcome]:
-        source: str | bytes | PhotoError
-        try:
-            if item.problem:
-                raise PhotoError(item.problem)
-            # Workers elsewhere share no disk with us, and a name such as /dev/stdin means another file to any worker.
-            source = (
-                read_file(item.path, MAX_FILE_BYTES, PhotoError)
-                if self.workers.scheduler
-                else os.path.realpath(item.path)
-            )
-        except PhotoError as failure:
-            source = failure
+    def _job(self, item: Input, filing: Filing) -> Job[Outcome] | PhotoError:
+        if item.problem:
+            return PhotoError(item.problem)
+        source: str | bytes
+        if self.workers.scheduler:  # workers elsewhere share no disk with us
+            try:
+                source = read_file(item.path, MAX_FILE_BYTES, PhotoError)
+            except PhotoError as failure:
+                return failure
+        else:  # a name such as /dev/stdin would mean another file to a worker
+            source = os.path.realpath(item.path)
         return partial(check_photo, item, source, self.model_path, self.terms, filing)
 
 
@@ -79,10 +79,11 @@ def start(model: StrPath | None, settings: Settings, workers: Workers, photos: i
     model_path = None if model is None else str(Path(model).absolute())
     with ExitStack() as stack:
         if workers.scheduler:
+            from lightforensics.model.model import Model
             from lightforensics.workers.cluster import ClusterPool
 
-            terms = terms_of(model_path, settings)
-            cluster = stack.enter_context(ClusterPool(workers.scheduler))
+            terms = Model.load(model_path).terms(settings)
+            cluster = stack.enter_context(ClusterPool(workers.scheduler, workers.timeout))
             cluster.require_on_all(partial(require_terms, model_path, terms))
             yield Run(terms, cluster, model_path, workers)
         else:

@@ -1,18 +1,22 @@
 """The command line. Whatever goes wrong, exit code 1 only ever means that a photo was flagged."""
 
-import io
 import os
 import sys
 from contextlib import suppress
 from typing import NoReturn
 
-import click
+try:
+    import click
+except ImportError as missing:  # Python's own exit code would be 1
+    print(f"lightforensics: error: the installation is broken: {missing}", file=sys.stderr)
+    sys.exit(2)
 
+from lightforensics.cli import options, streams
 from lightforensics.cli.check import check
 from lightforensics.cli.evaluate import evaluate
 from lightforensics.cli.models import calibrate, model, train, train_daylight
-from lightforensics.cli.terminal import tell
-from lightforensics.core.errors import LightForensicsError
+from lightforensics.cli.terminal import show_log, tell
+from lightforensics.core.errors import InternalError, attributed, log_trace
 from lightforensics.core.files import cause
 from lightforensics.core.tally import FAILED
 from lightforensics.core.version import VERSION
@@ -28,6 +32,10 @@ _NAME = "lightforensics"
 @click.version_option(VERSION, prog_name=_NAME)
 def commands() -> None:
     """Find spliced faces in a photo because their lighting disagrees."""
+
+
+for _command in (commands, *commands.commands.values()):
+    options.verbose(_command)
 
 
 def _run() -> int:
@@ -47,29 +55,30 @@ def _run() -> int:
         return FAILED
 
 
+def _ending(failure: Exception) -> tuple[int, str | None]:
+    """The exit code, and what to say."""
+    if isinstance(failure, OSError):
+        if streams.is_closed_pipe(failure):
+            return PIPE_CLOSED, None
+        return FAILED, f"error: {cause(failure)}{f': {failure.filename}' if failure.filename else ''}"
+    error = attributed(failure)
+    log_trace(error)
+    return FAILED, str(error) if isinstance(error, InternalError) else f"error: {error}"
+
+
 def main() -> NoReturn:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    streams.prepare()
+    show_log()
     message = None
     try:
         code = _run()
         sys.stdout.flush()
     except KeyboardInterrupt:
         code, message = INTERRUPTED, "interrupted"
-    except BrokenPipeError:
-        code = PIPE_CLOSED
-    except LightForensicsError as failure:
-        code, message = FAILED, f"error: {failure}"
-    except OSError as failure:
-        code, message = FAILED, f"error: {cause(failure)}{f': {failure.filename}' if failure.filename else ''}"
     except Exception as failure:
-        code, message = FAILED, f"internal error: {type(failure).__name__}: {failure}"
+        code, message = _ending(failure)
     if message:
         with suppress(OSError):
             tell(f"{_NAME}: {message}")
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        try:
-            stream.flush()
-        except OSError:  # or Python would try again as it ends, and exit 120
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    streams.finish()
     sys.exit(code)

@@ -6,10 +6,11 @@ import sys
 import click
 
 from lightforensics.batch.batch import Batch
-from lightforensics.batch.discovery import Selection, listed_paths
+from lightforensics.batch.discovery import Selection
 from lightforensics.batch.run import Workers
-from lightforensics.cli import options
+from lightforensics.cli import arguments, options
 from lightforensics.cli.terminal import progress_bar, tell, tell_skipped
+from lightforensics.core.files import Protected
 from lightforensics.core.progress import counted
 from lightforensics.core.settings import Box, Settings
 from lightforensics.core.tally import Tally
@@ -92,7 +93,7 @@ def check(
       3  no photo could be assessed
     """
     batch = Batch(
-        (path for given in paths for path in (listed_paths(sys.stdin.buffer.read()) if given == "-" else [given])),
+        arguments.expanded(paths),
         model=model,
         settings=Settings(method, false_alarm_rate, added, ignored, region, question),
         selection=Selection(include, exclude, follow_links),
@@ -103,6 +104,8 @@ def check(
         resume=resume,
         force=force,
     )
+    if arguments.STDIN in paths:
+        Protected([sys.stdin.fileno()]).require_none_of(*batch.outputs)
     single, tally = batch.filing.single, Tally(false_alarm_rate, len(batch.skipped))
     if style == "csv" and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
@@ -116,8 +119,9 @@ def check(
             elif result.verdict == "error":
                 tell(f"failed {result.path}: {result.reason}")
             if single:
-                for role, path in batch.filing.paths(result).items():
+                for role, path in batch.report_files.written_for(result).items():
                     tell(f"Wrote the {role}: {path}")
+    tally.undrawn = batch.report_files.undrawn
     if list_skipped:
         tell_skipped(batch.skipped)
     if not single or output is not None:

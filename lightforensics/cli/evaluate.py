@@ -1,6 +1,7 @@
 """`lightforensics evaluate`."""
 
 import sys
+from collections.abc import Iterator
 
 import click
 
@@ -11,6 +12,13 @@ from lightforensics.cli.terminal import progress_bar, tell
 from lightforensics.core.files import require_writable, write_file
 from lightforensics.core.settings import Settings
 from lightforensics.core.tally import FAILED
+
+
+def _inputs(labels: str, model: str | None) -> Iterator[str]:
+    from lightforensics.lab.labels import read_labels
+
+    yield from filter(None, [labels, model])
+    yield from (label.path for label in read_labels(labels))
 
 
 @click.command()
@@ -44,7 +52,7 @@ def evaluate(
     from lightforensics.output.text.evaluation_summary import as_json, describe
 
     if plot is not None:
-        require_writable(plot, force=force, plot=True)
+        require_writable(plot, force=force, inputs=_inputs(labels, model), plot=True)
     settings, workers = Settings(method, false_alarm_rate), Workers(jobs, scheduler, timeout)
     with progress_bar("Checking") as bar:
         evaluation = lightforensics.evaluate(labels, model=model, settings=settings, workers=workers, progress=bar)

@@ -1,17 +1,26 @@
 """The commands that make and describe models."""
 
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
 import lightforensics
+from lightforensics.batch.discovery import discover
 from lightforensics.cli import options
 from lightforensics.cli.terminal import progress_bar, tell, tell_skipped
-from lightforensics.core.files import require_writable, write_file
+from lightforensics.core import shipped
+from lightforensics.core.files import StrPath, require_writable, write_file
 
 if TYPE_CHECKING:
     from lightforensics.lab.recipes import Built
+
+
+def _inputs(photos: str, model: str | None = None) -> Iterator[StrPath]:
+    """Lazily, so that the folder is searched for this only if the output exists."""
+    yield model or shipped.LIGHTING
+    yield from (item.path for item in discover([photos]).inputs)
 
 
 def _deliver(built: "Built", output: str, force: bool) -> None:
@@ -33,7 +42,7 @@ def train(faces: str, output: str, force: bool, jobs: int | None) -> None:
 
     FACES holds one person or many under varied light: tight crops, portraits or group photos.
     """
-    require_writable(output, force=force)
+    require_writable(output, force=force, inputs=_inputs(faces))
     with progress_bar("Aligning faces") as bar:
         built = lightforensics.train(faces, jobs=jobs, progress=bar)
     _deliver(built, output, force)
@@ -48,7 +57,7 @@ def train_daylight(spectra: str, output: str, force: bool) -> None:
 
     The first column holds wavelengths that cover 400 to 700 nm, and each other column one spectrum.
     """
-    require_writable(output, force=force, source=spectra)
+    require_writable(output, force=force, inputs=[spectra, shipped.LIGHTING])
     _deliver(lightforensics.train_daylight(spectra), output, force)
 
 
@@ -60,7 +69,7 @@ def train_daylight(spectra: str, output: str, force: bool) -> None:
 @options.jobs
 def calibrate(photos: str, model: str | None, output: str, force: bool, jobs: int | None) -> None:
     """Calibrate every method on your own authentic group photos."""
-    require_writable(output, force=force, source=model)
+    require_writable(output, force=force, inputs=_inputs(photos, model))
     with progress_bar("Finding faces") as bar:
         built = lightforensics.calibrate(photos, model=model, jobs=jobs, progress=bar)
     _deliver(built, output, force)
@@ -78,7 +87,7 @@ def model(file: str | None, plot: str | None, force: bool) -> None:
     from lightforensics.output.text.model_summary import describe
 
     if plot is not None:
-        require_writable(plot, force=force, plot=True)
+        require_writable(plot, force=force, inputs=[file or shipped.LIGHTING], plot=True)
     loaded = lightforensics.Model.load(file)
     describe(sys.stdout, loaded)
     if plot is not None:

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from lightforensics.cli.terminal import show_traces
 from lightforensics.core.limits import MAX_SECONDS
 from lightforensics.core.settings import DEFAULT_FALSE_ALARM_RATE
 from lightforensics.lighting.registry import methods
@@ -44,7 +45,14 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Das
 timeout = click.option(
     "--timeout", default=MAX_SECONDS, show_default=True, metavar="SECONDS", help="The limit for one photo."
 )
-force = click.option("--force", is_flag=True, help="Replace an output file that exists.")
+force = click.option("--force", is_flag=True, help="Replace an output that exists or was edited, but never an input.")
+verbose = click.option(
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda _context, _option, wanted: show_traces() if wanted else None,
+    help="Show the traceback of a bug or a crash.",
+)
 
 
 def model_output(default: str) -> Any:

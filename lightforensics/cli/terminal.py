@@ -1,14 +1,32 @@
 """Messages and progress, which go to stderr."""
 
+import logging
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import click
 
 from lightforensics.batch.discovery import Skipped
 from lightforensics.core.progress import Progress
 from lightforensics.output.text.wording import visible
+
+_LOG = logging.getLogger("lightforensics")
+
+
+class _Teller(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):
+            tell(record.getMessage())
+
+
+def show_log() -> None:
+    """Tell what the package logs: its warnings, and after `show_traces` the rest."""
+    _LOG.addHandler(_Teller())
+
+
+def show_traces() -> None:
+    _LOG.setLevel(logging.DEBUG)
 
 
 def tell(message: str) -> None:

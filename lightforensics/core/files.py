@@ -4,8 +4,9 @@ import os
 import secrets
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -46,7 +47,31 @@ def writing_to(path: StrPath) -> Iterator[None]:
         raise OutputError(f"can't write {os.fspath(path)}: {cause(failure)}") from failure
 
 
-def require_writable(path: StrPath, *, force: bool, source: StrPath | None = None, plot: bool = False) -> None:
+class Protected:
+    """A command's inputs, as paths or open descriptors. None is ever an output, under any name or link."""
+
+    def __init__(self, inputs: Iterable[StrPath | int]) -> None:
+        self._inputs = inputs  # not looked at unless an output exists
+
+    @cached_property
+    def _identities(self) -> set[tuple[int, int] | None]:
+        return set(map(_identity, self._inputs))
+
+    def require_none_of(self, *outputs: StrPath) -> None:
+        for output in outputs:
+            if (identity := _identity(output)) and identity in self._identities:
+                raise OutputError(f"{output} is this command's input, which is never replaced: choose another name")
+
+
+def _identity(file: StrPath | int) -> tuple[int, int] | None:
+    try:
+        status = os.stat(file)  # noqa: PTH116
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
+def require_writable(path: StrPath, *, force: bool, inputs: Iterable[StrPath] = (), plot: bool = False) -> None:
     """Fail now, before any work, if the result would have nowhere to go. Not even `force` replaces an input."""
     target = Path(path)
     if plot and target.suffix.lower() != ".png":
@@ -54,8 +79,7 @@ def require_writable(path: StrPath, *, force: bool, source: StrPath | None = Non
     with writing_to(path):
         if target.exists() and not target.is_file():
             raise OutputError(f"{target} is a folder or a device: name a file")
-        if target.exists() and source is not None and Path(source).exists() and target.samefile(source):
-            raise OutputError(f"{target} is this command's input, which is never replaced: choose another name")
+        Protected(inputs).require_none_of(target)
         if target.exists() and not plot and formats.is_photo(target):
             raise OutputError(f"{target} is a photo, which is never replaced: choose another name")
         if target.exists() and not force:

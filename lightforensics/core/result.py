@@ -50,6 +50,20 @@ class Terms:
     version: str = VERSION
     libraries: dict[str, str] = field(default_factory=dict, hash=False)  # versions, of those that affect a ratio
 
+    def difference_from(self, other: "Terms") -> str | None:
+        """The first way in which these differ, in words that follow "has" or "with"."""
+        if self.version != other.version:
+            return f"version {self.version}, not {other.version}"
+        if self.model != other.model:
+            return f"another model: {self.model[:12]}, not {other.model[:12]}"
+        for name in sorted(self.libraries | other.libraries):
+            own, others = (terms.libraries.get(name, "unrecorded") for terms in (self, other))
+            if own != others:
+                return f"another version of {name}: {own}, not {others}"
+        if self.method != other.method:
+            return f"another method: {self.method}, not {other.method}"
+        return None if self == other else "other settings"
+
 
 @dataclass(frozen=True)
 class Picture:

@@ -13,6 +13,7 @@ class Tally:
     false_alarm_rate: float
     skipped: int
     verdicts: Counter[str] = field(default_factory=Counter)
+    undrawn: int = 0  # photos that have a result, but not the report that was asked for
 
     def add(self, result: Result) -> None:
         self.verdicts[result.verdict] += 1
@@ -30,6 +31,6 @@ class Tally:
     def exit_code(self) -> int:
         if self.verdicts["inconsistent"]:
             return FLAGGED
-        if self.verdicts["error"]:
+        if self.verdicts["error"] or self.undrawn:
             return FAILED
         return 0 if self.assessed else NOTHING_ASSESSED

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
@@ -38,6 +39,7 @@ class Filing:
     batch_size: int = 1
     skipped: int = 0  # files that the batch passed over
     model: str | None = None  # as the user named it
+    windows: bool = sys.platform == "win32"  # where the user is, which a cluster's worker may not be
 
     def paths(self, result: Result) -> dict[str, str]:
         """The files that `result` gets, by role: page, thumbnail, annotation."""

@@ -1,111 +1,52 @@
 """Jobs in worker processes, so that a crash or a hang costs one job. Outcomes come back in the jobs' order."""
 
 import os
-import pickle
-import subprocess
-import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from queue import LifoQueue
 from typing import Any, Self, TypeVar
 
-from lightforensics.core.errors import LightForensicsError, PhotoError, RunError, SettingsError
+from lightforensics.core.errors import InstallationError, LightForensicsError, RunError, SettingsError, log_trace
 from lightforensics.core.limits import MAX_SECONDS
+from lightforensics.workers.worker import Job, Worker
 
 T = TypeVar("T")
-Job = Callable[[], T]  # it must pickle
 
 _AHEAD = 8  # jobs in flight for each worker: enough to ride out a slow photo, few enough to keep memory flat
-# The libraries' own threads would fight the other workers for the cores.
-ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"],
-    "1",
-)
+_GLANCE = 0.2  # seconds of each wait: on Windows, Ctrl-C doesn't interrupt one
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Worker:
-    """A fresh interpreter, replaced whenever it dies. Forked ones hang in dlib."""
-
-    def __init__(self) -> None:
-        self._process = self._start()
-        self._closed = False
-        self._changing = threading.Lock()
-
-    @staticmethod
-    def _start() -> subprocess.Popen[bytes]:
-        # -P keeps the working directory, which may be a seized disk, off the import path.
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "lightforensics.workers.process"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        )
-
-    def run(self, job: Job[T], seconds: float) -> T | LightForensicsError:
-        with self._changing:
-            if self._closed:
-                return RunError("the run was stopped")
-            if self._process.poll() is not None:
-                self._release()
-                self._process = self._start()
-        process, late = self._process, threading.Event()
-        assert process.stdin and process.stdout
-
-        def give_up() -> None:
-            late.set()
-            process.kill()
-
-        timer = threading.Timer(seconds, give_up)
-        timer.daemon = True
-        timer.start()
-        try:
-            pickle.dump((seconds, pickle.dumps(job)), process.stdin)
-            process.stdin.flush()
-            return pickle.load(process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
-            process.kill()
-            status = process.wait()
-            if late.is_set():
-                return PhotoError(f"it took longer than the limit of {seconds:g} s, which --timeout sets")
-            return PhotoError(f"the worker crashed or was killed (status {status})")
-        finally:
-            timer.cancel()
-            timer.join()
-            if late.is_set():  # even just after the reply: the next job must find it dead
-                process.wait()
-
-    def stop(self) -> None:
-        """End the job in hand, from any thread."""
-        with self._changing:
-            self._closed = True
-            self._process.kill()
-
-    def close(self) -> None:
-        self.stop()
-        self._release()
-
-    def _release(self) -> None:
-        with suppress(OSError), self._process:  # closes the pipes and waits
-            pass
+def awaited(future: Future[T]) -> T:
+    while not future.done():
+        wait([future], _GLANCE)
+    return future.result()
 
 
-def in_order(submit: Callable[[Job[T]], Callable[[], Any]], jobs: Iterable[Job[T]], workers: int) -> Iterator[Any]:
-    """`submit` starts a job and gives the function that waits for it."""
-    waiting: deque[Callable[[], Any]] = deque()
+def in_order(
+    submit: Callable[[Job[T]], Future[Any]], jobs: Iterable[Job[T] | LightForensicsError], workers: int
+) -> Iterator[T | LightForensicsError]:
+    """The outcome of each job. An error in a job's place is its outcome, and one that no job could escape is raised."""
+    waiting: deque[Future[Any] | LightForensicsError] = deque()
     for job in jobs:
-        waiting.append(submit(job))
+        waiting.append(job if isinstance(job, LightForensicsError) else submit(job))
         if len(waiting) >= _AHEAD * workers:
-            yield waiting.popleft()()
+            yield _outcome(waiting.popleft())
     while waiting:
-        yield waiting.popleft()()
+        yield _outcome(waiting.popleft())
+
+
+def _outcome(entry: Future[Any] | LightForensicsError) -> Any:
+    outcome = awaited(entry) if isinstance(entry, Future) else entry
+    if isinstance(outcome, InstallationError | RunError):
+        raise outcome
+    if isinstance(outcome, LightForensicsError):
+        log_trace(outcome)
+    return outcome
 
 
 class LocalPool:
@@ -137,6 +78,8 @@ class LocalPool:
         finally:
             self._idle.put(worker)
 
-    def map(self, jobs: Iterable[Job[T]], seconds: float = MAX_SECONDS) -> Iterator[T | LightForensicsError]:
+    def map(
+        self, jobs: Iterable[Job[T] | LightForensicsError], seconds: float = MAX_SECONDS
+    ) -> Iterator[T | LightForensicsError]:
         """A job that fails, crashes or takes more than `seconds` gives an error as its outcome."""
-        return in_order(lambda job: self._threads.submit(self._run, job, seconds).result, jobs, len(self._workers))
+        return in_order(lambda job: self._threads.submit(self._run, job, seconds), jobs, len(self._workers))

@@ -1,6 +1,5 @@
 """One photo's page: what `templates/photo.html` needs to show an examination."""
 
-import shlex
 from base64 import b64encode
 from typing import Any
 
@@ -14,6 +13,7 @@ from lightforensics.output.filing import Filing
 from lightforensics.output.pages.templating import page
 from lightforensics.output.pictures import portraits
 from lightforensics.output.pictures.charts import file_bytes
+from lightforensics.output.text import quoting
 
 _MAX_MATRIX = 16  # faces: more don't fit across A4
 
@@ -72,5 +72,4 @@ def _command(name: str, result: Result, filing: Filing) -> str:
         if value
         for word in (option, ",".join(map(str, value)) if isinstance(value, tuple) else str(value))
     ]
-    path = ["--", name] if name.startswith("-") else [name]
-    return shlex.join(["lightforensics", "check", *options, *path])
+    return quoting.command_line(["lightforensics", "check", *options], name, windows=filing.windows)

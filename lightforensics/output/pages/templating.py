@@ -6,9 +6,9 @@ from typing import Any
 
 import jinja2
 
+from lightforensics.core.errors import InstallationError
+from lightforensics.output.seal import sealed
 from lightforensics.output.text import wording
-
-GENERATOR = '<meta name="generator" content="lightforensics">'
 
 
 @cache
@@ -27,4 +27,7 @@ def _environment() -> jinja2.Environment:
 
 def page(template: str, **values: Any) -> bytes:
     now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC"
-    return _environment().get_template(template).render(now=now, **values).encode()
+    try:
+        return sealed(_environment().get_template(template).render(now=now, **values).encode())
+    except (jinja2.TemplateNotFound, jinja2.TemplateSyntaxError) as failure:
+        raise InstallationError.because(f"the template {failure.name} is missing or damaged") from failure
