@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -11,6 +12,14 @@ from lightforensics.core import formats
 from lightforensics.core.errors import SettingsError
 from lightforensics.core.files import StrPath, cause
 from lightforensics.output.filing import OWN_PICTURE
+
+_SIDE_FOLDERS = {  # full of small copies and side files that are named like the photos beside them
+    "@eaDir": "a Synology NAS's thumbnails",
+    ".@__thumb": "a QNAP NAS's thumbnails",
+    ".wdmc": "a Western Digital NAS's thumbnails",
+    ".AppleDouble": "macOS metadata",
+}
+_JUNCTION = 0xA0000003  # IO_REPARSE_TAG_MOUNT_POINT, which `stat` has only on Windows
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,17 +96,19 @@ def _walk(root: str, selection: Selection) -> Iterator[Input | Skipped]:
         folder = os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises on names that are too long)
         if not (named and folder) and _matches(below, selection.exclude):
             yield Skipped(path, "matches --exclude")
-        elif not named and not selection.follow_links and os.path.islink(path):  # noqa: PTH114
+        elif not named and not selection.follow_links and _is_link(path):
             yield Skipped(path, "a link: --follow-links follows it")
         elif not folder:
             if selection.include and not _matches(below, selection.include):
                 yield Skipped(path, "matches no --include")
-            elif path.endswith(OWN_PICTURE):
+            elif not named and path.endswith(OWN_PICTURE):
                 yield Skipped(path, "a picture that lightforensics wrote")
             elif not named and (reason := _not_a_photo(Path(path))):
                 yield Skipped(path, reason)
             else:
                 yield Input(path, named)
+        elif not named and (reason := _SIDE_FOLDERS.get(Path(path).name)):
+            yield Skipped(path, reason)
         elif (real := os.path.realpath(path)) in entered:
             yield Skipped(path, "a link to a folder that was already searched")
         else:
@@ -109,13 +120,19 @@ def _walk(root: str, selection: Selection) -> Iterator[Input | Skipped]:
                 yield Input(path, named, f"can't list the folder: {cause(failure)}")
 
 
+def _is_link(path: str) -> bool:
+    """A symbolic link, or a junction on Windows. OneDrive's folders are reparse points too, with other tags."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return False
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
+
+
 def _not_a_photo(path: Path) -> str | None:
-    sidecar = path.name.startswith("._")
     try:
         if not path.is_file():
             return "a pipe, socket, device or broken link"
-        if (formats.has_photo_suffix(path.name) and not sidecar) or formats.is_photo(path):
-            return None
+        return formats.why_no_picture(path)
     except OSError:
         return None  # it may be a photo, so it gets an error record
-    return "macOS metadata" if sidecar else "not a photo"

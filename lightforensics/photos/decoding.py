@@ -1,123 +1,80 @@
-"""From the bytes of a file to upright 8-bit sRGB, at no more resolution than is asked for."""
+"""From the bytes of a file to upright sRGB and its light, at no more resolution than is asked for."""
 
-import io
+import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import lru_cache
+from contextlib import contextmanager
+from dataclasses import replace
 
+import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from lightforensics.core import formats
 from lightforensics.core.errors import PhotoError
-from lightforensics.core.limits import MAX_DECODED_BYTES, MAX_PIXELS
+from lightforensics.core.limits import MAX_PIXELS
+from lightforensics.maths import srgb
+from lightforensics.photos import boxes, icc, jpeg, png
+from lightforensics.photos.colour import Encoding
+from lightforensics.photos.samples import Samples, is_deep
+from lightforensics.photos.stored import DEEP_BYTES_A_PIXEL, TOO_LARGE, Stored, frame_count, opened, require_room
 
-Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit refuses 200 MP phone photos
-
+# For each EXIF orientation: whether rows and columns swap, and then the step down the rows and along them.
 _UPRIGHT = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
 }
-_DRAFTABLE = ("JPEG", "MPO")  # in other formats `draft` may give an embedded thumbnail of another picture
-_BYTES_A_PIXEL = {"WEBP": 16, "AVIF": 12, "HEIF": 12}  # these decoders keep copies; the others need 4
-_FILLING, _TALLEST_BLOCK = 128, 32
-_TOO_LARGE = f"the limit is {MAX_PIXELS // 10**6} MP: save a smaller copy"
-_RAW = "this is a camera raw file: export it as JPEG or TIFF first"
+_PPM_WHITE = re.compile(rb"P6(?:(?:\s|#.*\n)+(\d+)){3}")  # the third number of the header
 
 
 @contextmanager
-def _explained(data: bytes) -> Iterator[None]:
+def _explained() -> Iterator[None]:
     """Decoders fail on damaged files with every kind of exception, and warn about metadata that we don't use."""
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except PhotoError:
+    except (PhotoError, ImportError):
         raise
     except Image.DecompressionBombError as failure:
-        raise PhotoError(f"the picture is too large; {_TOO_LARGE}") from failure
+        raise PhotoError(f"the picture is too large; {TOO_LARGE}") from failure
     except MemoryError as failure:
         raise PhotoError("there is not enough memory to decode the picture: save a smaller copy") from failure
     except UnidentifiedImageError as failure:
-        if formats.has_photo_signature(data):
-            raise PhotoError("the file is damaged or cut short: its header can't be read") from failure
-        raise PhotoError("not a JPEG, PNG, TIFF, WebP, AVIF, HEIC, BMP, GIF or PGM picture") from failure
+        raise PhotoError("the file is damaged or cut short: its header can't be read") from failure
     except Exception as failure:
         raise PhotoError(f"the file is damaged or cut short ({str(failure).strip()})") from failure
 
 
-def _open(data: bytes, name: str) -> Image.Image:
-    if formats.is_raw(name, data):
-        raise PhotoError(_RAW)
-    accepted: tuple[str, ...] = formats.PILLOW_FORMATS
-    if formats.is_heic(data):
-        try:
-            import pillow_heif
-        except ImportError:
-            raise PhotoError("reading HEIC needs the heic extra: pip install pillow-heif") from None
-        pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-        accepted = ("HEIF",)
-    file = io.BytesIO(data)
-    image = Image.open(file, formats=accepted)
-    pixels = image.width * image.height
-    if pixels > MAX_PIXELS:
-        raise PhotoError(f"the picture has {pixels / 1e6:.0f} MP; {_TOO_LARGE}")
-    most = MAX_DECODED_BYTES // _BYTES_A_PIXEL.get(image.format or "", 4)
-    if pixels > most:
-        raise PhotoError(f"the picture has {pixels / 1e6:.0f} MP; {image.format} is limited to {most // 10**6} MP")
-    if image.format in _DRAFTABLE and data.rfind(b"\xff\xd9", file.tell()) < 0:
-        raise PhotoError("the file is cut short: the picture's end marker is missing")
-    if image.format == "TIFF":
-        tags = image.getexif()
-        if ExifTags.Base.DNGVersion in tags or (
-            ExifTags.Base.SubIFDs in tags and tags.get(ExifTags.Base.NewSubfileType)
-        ):
-            raise PhotoError(_RAW)
-    return image
+def _read(data: bytes, kind: str) -> Stored:
+    if kind == "TIFF":
+        from lightforensics.photos import tiff  # tifffile is slow to import
+
+        return tiff.read(data)
+    readers = {
+        "JPEG": jpeg.read,
+        "PNG": png.read,
+        "AVIF": boxes.read_avif,
+        "HEIC": boxes.read_heic,
+        "JPEG2000": boxes.read_jpeg2000,
+    }
+    if kind in readers:
+        return readers[kind](data)
+    image = opened(data, kind)
+    if (header := _PPM_WHITE.match(data)) and (white := int(header[1])) > 255:
+        require_room(image.size, "16-bit PPM", DEEP_BYTES_A_PIXEL)
+        values = np.frombuffer(data, ">u2", 3 * image.width * image.height, header.end() + 1)
+        return Stored(Samples(values.reshape(image.height, image.width, 3), white))
+    image.load()
+    return replace(Stored.of(image), frames=frame_count(opened(data, kind)))
 
 
-def _require_whole(jpeg: Image.Image) -> None:
-    """Where a JPEG's data ends before its end marker, libjpeg says nothing and fills in exact mid-grey.
-
-    A grey border looks the same, but it starts on one row. The filling starts partway along a row of blocks.
-    """
-    tail = np.asarray(jpeg.getpixel((jpeg.width - 1, jpeg.height - 1)))
-    if (tail == _FILLING).all():
-        filled = (np.atleast_3d(np.asarray(jpeg)) == _FILLING).all(2)
-        depths = np.cumprod(filled[::-1, [0, -1]], 0).sum(0)  # of the grey at the bottom, on the left and the right
-        if 0 < depths[1] - depths[0] <= _TALLEST_BLOCK:
-            raise PhotoError("the file is cut short: the bottom of the picture is missing")
-
-
-def _orientation(image: Image.Image) -> int:
-    with suppress(Exception):  # broken EXIF says nothing, and a sideways photo is still found by turning it
-        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
-    return 1
-
-
-@lru_cache(maxsize=8)
-def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """None where the pixels are sRGB already. So it is, as in any viewer, where the profile is unusable."""
-    with suppress(OSError, ImageCms.PyCMSError):
-        transform = ImageCms.buildTransform(io.BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB")
-        probe = Image.fromarray(np.random.default_rng(0).integers(0, 256, (16, 16, 3), np.uint8))
-        if mode != "RGB" or abs(np.asarray(transform.apply(probe), int) - np.asarray(probe)).max() > 1:
-            return transform
-    return None
-
-
-def _eight_bit(image: Image.Image) -> Image.Image:
+def _opaque(image: Image.Image) -> Image.Image:
     """As L, RGB or CMYK, with transparent parts white."""
-    if image.mode.startswith(("I", "F")):  # `convert` would clip these to white
-        values = np.asarray(image)
-        return Image.fromarray(
-            (values.clip(0, 1) * 255 if image.mode == "F" else values >> 8).clip(0, 255).astype(np.uint8)
-        )
     if image.has_transparency_data:
         layer = image if image.mode in ("LA", "RGBA") else image.convert("RGBA")
         image = Image.new(layer.mode[:-1], image.size, "white")
@@ -125,42 +82,58 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     return image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")
 
 
+def _eight_bit_srgb(image: Image.Image, profile: bytes | None, reduction: int) -> np.ndarray:
+    profile = profile if image.mode != "LAB" else None
+    image = _opaque(image)
+    if reduction > 1:
+        image = image.reduce(reduction)
+    if profile and (transform := icc.transform(profile, image.mode)):
+        image = transform.apply(image)
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
 class Decoder:
     """A picture that can be decoded more than once, at different sizes. Of several frames it is the first."""
 
     def __init__(self, source: bytes | Image.Image, name: str = "") -> None:
-        self._data, self._name = source if isinstance(source, bytes) else b"", name
-        with _explained(self._data):
-            self._image = _open(source, name) if isinstance(source, bytes) else source
-            self._drafts = bool(self._data) and self._image.format in _DRAFTABLE
-            self.frames: int = 1
-            with suppress(Exception):  # a broken later frame, such as a stripped gain map, leaves the first whole
-                self.frames = getattr(_open(source, name) if isinstance(source, bytes) else source, "n_frames", 1)
-            self.frame: int = self._image.tell() + 1
-            if not self._drafts:
-                self._image.load()  # PNG may keep its EXIF at the end, and TIFF turns itself as it loads
-            self._turn = _UPRIGHT.get(orientation := _orientation(self._image))
-        self._sideways = 5 <= orientation <= 8
-        width, height = self._image.size
+        self._jpeg: bytes | None = None  # which is decoded anew for each size
+        with _explained():
+            if isinstance(source, bytes):
+                kind = formats.readable_kind(name, source)
+                self._stored, self._jpeg = _read(source, kind), source if kind == "JPEG" else None
+            else:
+                frames = frame_count(source)
+                source.load()  # PNG may keep its EXIF at the end, and TIFF turns itself as it loads
+                self._stored = replace(Stored.of(source), frames=frames)
+        self.frame, self.frames = self._stored.frame, self._stored.frames
+        self._swap, self._down, self._along = _UPRIGHT.get(self._stored.orientation, (False, 1, 1))
+        width, height = self._stored.content.size
         if not 0 < width * height <= MAX_PIXELS:
-            raise PhotoError(f"the picture has {width} × {height} pixels; {_TOO_LARGE}")
-        self.size = (height, width) if self._sideways else (width, height)
+            raise PhotoError(f"the picture has {width} × {height} pixels; {TOO_LARGE}")
+        self.size = (height, width) if self._swap else (width, height)
 
     def decode(self, reduction: int) -> tuple[np.ndarray, np.ndarray | None]:
-        """Upright sRGB (height, width, 3), with each pixel the mean of `reduction` x `reduction` (1, 2, 4 or 8)."""
-        with _explained(self._data):
-            image = self._image
-            if self._drafts:
-                image = _open(self._data, self._name)
-                image.draft(None, (max(image.width // reduction, 1), max(image.height // reduction, 1)))
-                _require_whole(image)
-                reduction = max(round(reduction * max(image.size) / max(self.size)), 1)
-            profile = image.info.get("icc_profile") if image.mode != "LAB" else None
-            image = _eight_bit(image)
-            if reduction > 1:
-                image = image.reduce(reduction)
-            if isinstance(profile, bytes) and (transform := _transform(profile, image.mode)):
-                image = transform.apply(image)
-            if self._turn is not None:
-                image = image.transpose(self._turn)
-            return np.asarray(image if image.mode == "RGB" else image.convert("RGB")), None
+        """Upright 8-bit sRGB (height, width, 3), each pixel the mean of `reduction` x `reduction` (1, 2, 4 or 8).
+
+        With it comes the same in linear light, if the file is deeper or declares its colour without a profile.
+        """
+        with _explained():
+            content, profile, encoding = self._stored.content, self._stored.profile, self._stored.encoding
+            if self._jpeg:
+                content = jpeg.decoded(self._jpeg, reduction)
+                reduction = max(round(reduction * max(content.size) / max(self.size)), 1)
+            if isinstance(content, Image.Image):
+                if not is_deep(content) and (encoding is None or content.mode in ("CMYK", "LAB")):
+                    return self._upright(_eight_bit_srgb(content, profile, reduction)), None
+                content = Samples.of_image(content)
+            if profile and not (encoding := icc.encoding(profile)):
+                return self._upright(_eight_bit_srgb(content.eight_bit(), profile, reduction)), None
+            linear = self._upright(content.linear(encoding or Encoding(), reduction))
+            return srgb.encode(linear), linear
+
+    def _upright(self, values: np.ndarray) -> np.ndarray:
+        if self._swap:
+            values = cv2.transpose(values)
+        if self._down < 0:
+            values = cv2.flip(values, 0)
+        return cv2.flip(values, 1) if self._along < 0 else values

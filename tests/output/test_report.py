@@ -92,7 +92,7 @@ def test_a_batch_reports_only_the_flagged_and_leaks_nothing(tmp_path, spliced):
     for _ in range(2):  # the second run must not take the first's pictures for photos
         assert len(records(".", "--report", "out", "--annotate", "out", cwd=tmp_path)) == 3
     assert "secret-" not in (tmp_path / "out" / "index.html").read_text("utf-8")
-    assert not records(*(tmp_path / "out").glob("*.jpg"))
+    assert len(records(*(tmp_path / "out").glob("*.jpg"))) == 4  # but one that is named is examined
     assert run("check", ".", "--report", "out", "--no-pictures", cwd=tmp_path).returncode == 2
     written = [path for path in (tmp_path / "out").iterdir() if path.name != "index.html"]
     assert sorted(path.name.split(".", 1)[1] for path in written) == sorted(

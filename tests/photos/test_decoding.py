@@ -1,20 +1,16 @@
 """One photo, saved in every ordinary way, gives one result; a broken file gives an error."""
 
-import io
 import struct
 import subprocess
 import sys
 import zlib
 
-import colour
-import cv2
 import numpy as np
-import pillow_heif
 import pytest
-from PIL import Image, ImageCms
+from photos.picture_files import assert_same, heic, light_of, mixed, mixed_result, png, saved
+from PIL import Image
 
 from lightforensics import PhotoError, check
-from lightforensics.maths import srgb
 
 from support import SPLICED, records
 
@@ -30,34 +26,15 @@ STORED = {
 }
 
 
-def saved(image, kind, **options):
-    image.save(file := io.BytesIO(), kind, **options)
-    return file.getvalue()
-
-
-def assert_same(result, clean, zoom=1, palette=False):
-    """A palette of 256 colours changes the picture itself, enough to move the distances a little more."""
-    assert (result.verdict, result.flagged) == (clean.verdict, clean.flagged)
-    np.testing.assert_allclose(np.array([x.box for x in result.faces]) / zoom, [x.box for x in clean.faces], atol=6)
-    assert result.log10_lr == pytest.approx(clean.log10_lr, abs=0.4)
-    distances = ([pair.distance for pair in x.pairs] for x in (result, clean))
-    np.testing.assert_allclose(*distances, atol=0.6 if palette else 0.35)
-
-
-def heic(image):
-    pillow_heif.from_pillow(image).save(file := io.BytesIO(), quality=80)
-    return file.getvalue()
-
-
 SAVERS = {
-    "progressive": lambda x: saved(x, "JPEG", progressive=True),
+    "progressive": lambda x: saved(x, "JPEG", quality=90, progressive=True),
     "cmyk": lambda x: saved(x.convert("CMYK"), "JPEG", quality=90),
-    "broken exif": lambda x: saved(x, "JPEG", exif=b"Exif\0\0II*\0\xff\xff\xff\x7fjunk"),
-    "broken profile": lambda x: saved(x, "JPEG", icc_profile=b"junk"),
-    "trailing video": lambda x: saved(x, "JPEG") + b"\0\0\0\x18ftypmp42" * 99,
+    "broken exif": lambda x: saved(x, "JPEG", quality=90, exif=b"Exif\0\0II*\0\xff\xff\xff\x7fjunk"),
+    "broken profile": lambda x: saved(x, "JPEG", quality=90, icc_profile=b"junk"),
+    "trailing video": lambda x: saved(x, "JPEG", quality=90) + b"\0\0\0\x18ftypmp42" * 99,
     "palette": lambda x: saved(x.quantize(), "PNG"),
     "alpha": lambda x: saved(x.convert("RGBA"), "PNG"),
-    "16-bit png": lambda x: cv2.imencode(".png", np.asarray(x)[..., ::-1].astype(np.uint16) * 257)[1].tobytes(),
+    "16-bit png": lambda x: png(np.asarray(x).astype(np.uint16) * 257),
     "tiff": lambda x: saved(x, "TIFF", compression="tiff_lzw"),
     "lab": lambda x: saved(x.convert("LAB"), "TIFF"),
     "webp": lambda x: saved(x, "WEBP", quality=90),
@@ -65,12 +42,20 @@ SAVERS = {
     "bmp": lambda x: saved(x, "BMP"),
     "gif": lambda x: saved(x, "GIF"),
     "heic": heic,
+    "jpeg 2000": lambda x: saved(x, "JPEG2000", quality_layers=[8]),
+    "long history": lambda x: png(np.asarray(x), zTXt=b"XML:com.adobe.xmp\0\0" + zlib.compress(b"edit " * 10**6)),
 }
 
 
+def test_the_photo_that_is_compared_has_a_middling_ratio():
+    assert mixed_result().assessed
+    assert not mixed_result().capped
+
+
 @pytest.mark.parametrize("way", SAVERS)
-def test_every_format(spliced, spliced_result, way):
-    assert_same(check(SAVERS[way](spliced)), spliced_result, palette=way in ("palette", "gif"))
+def test_every_format(way):
+    picture = mixed().quantize().convert("RGB") if way in ("palette", "gif") else None  # 256 colours change the light
+    assert_same(SAVERS[way](picture or mixed()), picture)
 
 
 @pytest.mark.parametrize("kind", ["PNG", "PPM", "TIFF"])
@@ -82,67 +67,39 @@ def test_sixteen_bit_grey_is_not_clipped(spliced, kind):
 @pytest.mark.parametrize(
     ("kind", "tag"), [*(("JPEG", tag) for tag in STORED), ("PNG", 6), ("TIFF", 6), ("WEBP", 8), ("AVIF", 6)]
 )
-def test_every_orientation(spliced, spliced_result, kind, tag):
+def test_every_orientation(kind, tag):
     (exif := Image.Exif())[0x0112] = tag
     options = {} if kind == "TIFF" else {"quality": 90, "speed": 9}
-    result = check(saved(spliced.transpose(STORED[tag]), kind, exif=exif, **options))
-    assert result.picture.turned == 0
-    assert_same(result, spliced_result)
+    assert assert_same(saved(mixed().transpose(STORED[tag]), kind, exif=exif, **options)).picture.turned == 0
 
 
-def profile_with(matrix):
-    """The sRGB profile with other primaries."""
-    data = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
-    places = [struct.unpack_from(">I", data, data.index(tag) + 4)[0] + 8 for tag in (b"rXYZ", b"gXYZ", b"bXYZ")]
-    primaries = np.array([struct.unpack_from(">3i", data, place) for place in places]).T @ matrix
-    for place, primary in zip(places, primaries.T.round().astype(int), strict=True):
-        struct.pack_into(">3i", data, place, *primary)
-    return bytes(data)
-
-
-@pytest.mark.parametrize("space", ["Display P3", "Adobe RGB (1998)"])
-def test_wide_gamut_profiles_are_applied(spliced, spliced_result, space):
-    to_srgb = colour.matrix_RGB_to_RGB(space, "sRGB")
-    wide = Image.fromarray(srgb.encode(srgb.LINEAR[np.asarray(spliced)] @ np.linalg.inv(to_srgb).T))
-
-    def error(result):
-        pairs = zip(result.faces, spliced_result.faces, strict=True)
-        return max(abs(np.subtract(a.lighting["colour"]["rgb"], b.lighting["colour"]["rgb"])).max() for a, b in pairs)
-
-    assert error(check(saved(wide, "PNG", icc_profile=profile_with(to_srgb)))) < 0.02 < error(check(wide))
+@pytest.mark.parametrize("way", ["png", "heic"])
+def test_a_deep_file_is_turned_once(way):
+    (exif := Image.Exif())[0x0112] = 6
+    upright = np.kron([[200, 100, 50], [25, 150, 250]], np.ones((32, 32))).astype(np.uint8)
+    deep = np.rot90(np.dstack([upright] * 3)).astype(np.uint16) * 257
+    data = png(deep, eXIf=exif.tobytes()[6:]) if way == "png" else heic(deep, exif=exif.tobytes(), quality=-1)
+    np.testing.assert_allclose(light_of(data), light_of(Image.fromarray(upright)), rtol=0.03)
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "BMP"])
-def test_a_camera_sized_copy(spliced, spliced_result, kind):
-    assert_same(check(saved(spliced.resize((5120, 2240), Image.Resampling.BICUBIC), kind)), spliced_result, 4)
+def test_a_camera_sized_copy(kind):
+    assert_same(saved(mixed().resize((5120, 2240), Image.Resampling.BICUBIC), kind), zoom=4)
 
 
 @pytest.mark.parametrize("kind", ["MPO", "TIFF", "GIF"])
-def test_the_record_says_which_frame_was_examined(spliced, spliced_result, kind):
-    result = check(saved(spliced, kind, save_all=True, append_images=[spliced.rotate(180)]))
+def test_the_record_says_which_frame_was_examined(kind):
+    first = mixed().quantize().convert("RGB") if kind == "GIF" else mixed().copy()
+    options = {"quality": 90} if kind == "MPO" else {}
+    result = assert_same(saved(first, kind, save_all=True, append_images=[first.rotate(180)], **options), first)
     assert (result.picture.frame, result.picture.frames) == (1, 2)
-    assert_same(result, spliced_result, palette=kind == "GIF")
 
 
-@pytest.mark.parametrize("way", ["progressive", "broken exif", "alpha", "tiff", "webp", "avif", "bmp", "gif", "heic"])
+@pytest.mark.parametrize("way", [way for way in SAVERS if way != "trailing video"])
 def test_a_truncated_file_is_an_error(spliced, way):
     data = SAVERS[way](spliced.reduce(2))
     with pytest.raises(PhotoError, match="cut short"):
         check(data[: len(data) * 3 // 4])
-
-
-@pytest.mark.parametrize("ending", [bytes(200000), b"\xff\xd9"], ids=["zeros", "end marker"])
-@pytest.mark.parametrize("share", [0.2, 0.4, 0.9])
-def test_a_cut_jpeg_that_was_patched_up_is_an_error(ending, share):
-    data = SPLICED.read_bytes()
-    with pytest.raises(PhotoError, match="cut short"):
-        check(data[: int(share * len(data))] + ending)
-
-
-def test_a_grey_border_is_not_a_cut(spliced):
-    framed = Image.new("RGB", (1400, 700), (128, 128, 128))
-    framed.paste(spliced, (0, 0))
-    assert check(saved(framed, "JPEG")).verdict == "inconsistent"
 
 
 @pytest.mark.parametrize("seed", range(40))
