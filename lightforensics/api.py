@@ -7,6 +7,7 @@ from lightforensics.core.files import StrPath
 from lightforensics.core.result import Result
 from lightforensics.core.settings import DEFAULT_FALSE_ALARM_RATE, Box, Settings
 from lightforensics.examination.examine import examine
+from lightforensics.maths.threads import one_thread
 from lightforensics.model.model import ONE_AT_A_TIME, Model
 from lightforensics.photos.photo import Source
 
@@ -29,5 +30,5 @@ def check(
     settings = Settings(method, false_alarm_rate, tuple(add_faces), tuple(ignore_faces), region, question)
     loaded = model if isinstance(model, Model) else Model.load(model)
     name = os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
-    with ONE_AT_A_TIME:
+    with one_thread(), ONE_AT_A_TIME:
         return examine(photo, name, loaded, loaded.terms(settings)).result
