@@ -3,8 +3,9 @@
 import csv
 import io
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from charset_normalizer import from_bytes
+import chardet
 
 from lightforensics.core.errors import DataError
 from lightforensics.core.files import StrPath, read_file
@@ -12,15 +13,32 @@ from lightforensics.core.limits import MAX_TABLE_BYTES
 
 Row = tuple[int, list[str]]  # its line in the file, and its cells
 
+# Among all the world's code pages, a few accents can't tell which is meant. These are what spreadsheets save.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_NOT_TEXT = "this is not text in UTF-8, UTF-16 or Windows-1252: save it as CSV UTF-8"
 
-def read_rows(path: StrPath, recognised: Callable[[list[str]], bool], expected: str) -> list[Row]:
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[Row]
+    assumed_encoding: str | None  # if it isn't Unicode. Text in another code page then comes out wrong: say so
+
+
+def read_table(path: StrPath, recognised: Callable[[list[str]], bool], expected: str) -> Table:
     """The rows that aren't empty, split at the separator under which the most rows are `recognised`."""
-    text = from_bytes(read_file(path, MAX_TABLE_BYTES, DataError)).best()
-    if text is None:
-        raise DataError("this is not a text file: save it as CSV")
+    data = read_file(path, MAX_TABLE_BYTES, DataError)
+    encoding = chardet.detect(
+        data, max_bytes=len(data), include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
+    )["encoding"]
+    if encoding is None:
+        raise DataError(_NOT_TEXT)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as failure:  # cut short in the middle of a character
+        raise DataError(_NOT_TEXT) from failure
     best: tuple[int, list[Row]] = (0, [])
     for separator in ",;\t| ":
-        reader = csv.reader(io.StringIO(str(text), newline=""), delimiter=separator, skipinitialspace=separator != "\t")
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=separator != "\t")
         try:
             rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
         except csv.Error:
@@ -29,4 +47,4 @@ def read_rows(path: StrPath, recognised: Callable[[list[str]], bool], expected: 
         best = max(best, (sum(recognised(cells) for _, cells in rows), rows), key=lambda found: found[0])
     if not best[0]:
         raise DataError(f"expected {expected}")
-    return best[1]
+    return Table(best[1], "Windows-1252" if encoding == "cp1252" else None)

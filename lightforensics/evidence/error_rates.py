@@ -56,10 +56,12 @@ class Figures:
     authentic: int
     spliced: int
     assessed: Estimate | None
-    detected: Estimate | None
-    false_alarms: Estimate | None
+    detected: Estimate | None  # among all the spliced photos
+    false_alarms: Estimate | None  # among all the authentic ones
     auc: Estimate | None
     cllr: float | None  # 0 is perfect, 1 is no information, above 1 is misleading (Brümmer and du Preez 2006)
+    detected_among_assessed: Estimate | None
+    false_alarms_among_assessed: Estimate | None  # the rate that a threshold is set for
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ class Evaluation:
     failed: list[Result]
     ratios: np.ndarray  # log10, a photo; one that wasn't assessed carries no evidence and counts as 0
     spliced: np.ndarray
+    left_out: list[str] | None = None  # the model's own calibration photos; None if it doesn't know them
+    assumed_encoding: str | None = None  # of the labels, if they aren't Unicode and a group's name depends on it
 
     @classmethod
     def of(cls, labels: list[Label], results: Iterable[Result]) -> Self:
@@ -92,6 +96,8 @@ class Evaluation:
                 Estimate.of_share(flagged[real]),
                 Estimate.of_auc(ratios[fake], ratios[real]),
                 float(sum(cost) / np.log(4)) if len(cost) == 2 else None,
+                Estimate.of_share(flagged[fake & assessed]),
+                Estimate.of_share(flagged[real & assessed]),
             )
 
         by_group = {name: figures(groups == name) for name in sorted({label.group for label in labels} - {""})}

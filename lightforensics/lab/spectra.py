@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
 
 import numpy as np
 
 from lightforensics.core.errors import DataError
 from lightforensics.core.files import StrPath
-from lightforensics.core.tables import Row, read_rows
+from lightforensics.core.tables import Row, read_table
 from lightforensics.lighting.illuminant import WAVELENGTHS
 from lightforensics.maths.pca import Basis
 
@@ -20,35 +23,45 @@ _MAX_STEP = 20  # nm between measurements
 _NUMBER = re.compile(r"[+−-]?(\d+[.,]?\d*|[.,]\d+)(e[+−-]?\d+)?", re.IGNORECASE)
 
 
-def read_spectra(path: StrPath) -> tuple[np.ndarray, list[str]]:
-    """The spectra of a table, at WAVELENGTHS, and their names. Its first column is nm; each other is one."""
-    rows = read_rows(path, _is_data, "wavelengths in nm down the first column, and one spectrum in each other column")
-    starts = Counter(next(i for i, cell in enumerate(cells) if cell) for _, cells in rows if _is_data(cells))
-    start = starts.most_common(1)[0][0]
-    numbered = [
-        index
-        for index, (_, cells) in enumerate(rows)
-        if _is_data([*cells[start : start + 1], "0"]) and any(cells[start + 1 :])
-    ]
-    first, last = numbered[0], numbered[-1]
-    body, header = rows[first : last + 1], rows[first - 1][1] if first else []
-    columns = sorted({column for _, cells in body for column, cell in enumerate(cells) if cell})
-    names = [
-        header[column] if column < len(header) and header[column] else f"column {column + 1}" for column in columns
-    ]
-    marks = {mark for _, cells in body for mark in ".," if mark in "".join(cells)}
-    table = np.array(
-        [[_number(row, column, name, marks) for column, name in zip(columns, names, strict=True)] for row in body]
-    )
+@dataclass(frozen=True)
+class Spectra:
+    values: np.ndarray  # (spectra, WAVELENGTHS)
+    names: list[str]
+    remarks: list[str]  # the names of the columns that hold words, and so are no spectra
+
+
+def read_spectra(path: StrPath) -> Spectra:
+    """The first column of numbers is nm, and each other is one spectrum."""
+    layout = "wavelengths in nm down the first column, and one spectrum in each other column"
+    header, body = _header_and_body(read_table(path, _is_data, layout).rows)
+    by_column = enumerate(zip_longest(*(cells for _, cells in body), fillvalue=""))
+    filled = {column: cells for column, cells in by_column if any(cells)}
+    names = {column: header.get(column) or f"column {column + 1}" for column in filled}
+    remarks = [column for column, cells in filled.items() if _mostly_words(cells)]
+    columns = [column for column in filled if column not in remarks]
+    if not columns or len(body) < 2:
+        raise DataError(f"expected {layout}")
+    marks = {mark for column in columns for mark in ".," if mark in "".join(filled[column])}
+    table = np.array([[_number(row, column, names[column], marks) for column in columns] for row in body])
     if (repeats := (table[:, 1:] == table[:, :1]).all(0)).any():
         raise DataError(
             f"column {columns[repeats.argmax() + 1] + 1} repeats the wavelengths: keep only the first such column"
         )
-    order = np.argsort(table[:, 0], kind="stable")
-    wavelengths, steps = table[order, 0], np.diff(table[order, 0])
+    _require_coverage(table[:, 0], body)
+    return Spectra(
+        resampled(table[:, 0], table[:, 1:].T),
+        [names[column] for column in columns[1:]],
+        [names[column] for column in remarks],
+    )
+
+
+def _require_coverage(listed: np.ndarray, body: list[Row]) -> None:
+    """Of the wavelengths, as `listed` in the rows of `body`."""
+    order = np.argsort(listed, kind="stable")
+    wavelengths, steps = listed[order], np.diff(listed[order])
     if (steps == 0).any():
         at = order[steps.argmin() + 1]
-        raise DataError(f"row {body[at][0]} repeats the wavelength {table[at, 0]:g}: the first column is for nm")
+        raise DataError(f"row {body[at][0]} repeats the wavelength {listed[at]:g}: the first column is for nm")
     if wavelengths[0] > WAVELENGTHS[0] or wavelengths[-1] < WAVELENGTHS[-1]:
         raise DataError(
             f"the first column runs from {wavelengths[0]:g} to {wavelengths[-1]:g}, and must cover 400 to 700 nm"
@@ -56,12 +69,37 @@ def read_spectra(path: StrPath) -> tuple[np.ndarray, list[str]]:
     gaps = (steps > _MAX_STEP) & (wavelengths[1:] > WAVELENGTHS[0]) & (wavelengths[:-1] < WAVELENGTHS[-1])
     if gaps.any():
         raise DataError(f"there is a gap of more than {_MAX_STEP} nm after {wavelengths[gaps.argmax()]:g} nm")
-    return resampled(table[:, 0], table[:, 1:].T), names[1:]
+
+
+def _header_and_body(rows: list[Row]) -> tuple[dict[int, str], list[Row]]:
+    """The cells above the first wavelength, by column, and the rows from there to the last."""
+    starts = Counter(_first_number(cells) for _, cells in rows if _is_data(cells))
+    start = starts.most_common(1)[0][0]
+    numbered = [
+        index for index, (_, cells) in enumerate(rows) if any(cells[start + 1 :]) and _NUMBER.fullmatch(cells[start])
+    ]
+    first, last = numbered[0], numbered[-1]
+    return dict(enumerate(rows[first - 1][1] if first else [])), rows[first : last + 1]
+
+
+def _first_number(cells: list[str]) -> int:
+    return next(column for column, cell in enumerate(cells) if _NUMBER.fullmatch(cell))
 
 
 def _is_data(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell]
-    return len(filled) > 1 and all(_NUMBER.fullmatch(cell) for cell in filled[:2])
+    leading = list(islice((cell for cell in cells if cell and not _is_words(cell)), 2))
+    return len(leading) == 2 and all(_NUMBER.fullmatch(cell) for cell in leading)
+
+
+def _is_words(cell: str) -> bool:
+    """As against a number, or one that is badly written, such as 1,234.5."""
+    return not _NUMBER.fullmatch(cell) and (any(map(str.isalpha, cell)) or not any(map(str.isdigit, cell)))
+
+
+def _mostly_words(column: Sequence[str]) -> bool:
+    """A spectrum with a few cells of "n/a" is not remarks, but a mistake to be named."""
+    filled = [cell for cell in column if cell]
+    return 2 * sum(map(_is_words, filled)) >= len(filled)
 
 
 def _number(row: Row, column: int, name: str, marks: set[str]) -> float:

@@ -28,3 +28,12 @@ def test_the_auc_interval_covers_the_truth():
 def test_cllr(ratios, cllr):
     results = [Result("", "", "consistent", None, ratio) for ratio in ratios]
     assert Evaluation.of([Label("", False, ""), Label("", True, "")], results).overall.cllr == pytest.approx(cllr)
+
+
+def test_photos_that_were_not_assessed_dilute_only_the_rates_among_all():
+    authentic = [("inconsistent", 2.0)] + [("consistent", 0.0)] * 12 + [("not_assessable", None)] * 27
+    spliced = [("inconsistent", 2.0), ("consistent", -1.0), ("not_assessable", None), ("error", None)]
+    labels = [Label("", False, "")] * len(authentic) + [Label("", True, "")] * len(spliced)
+    figures = Evaluation.of(labels, [Result("", "", verdict, None, x) for verdict, x in authentic + spliced]).overall
+    assert (figures.false_alarms.value, figures.false_alarms_among_assessed.value) == (1 / 40, 1 / 13)
+    assert (figures.detected.value, figures.detected_among_assessed.value) == (1 / 4, 1 / 2)

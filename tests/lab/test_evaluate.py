@@ -1,12 +1,17 @@
 import json
+import re
 import shutil
+from dataclasses import replace
+from unicodedata import normalize
 
 import pytest
 from PIL import Image
 
+from lightforensics import Model, evaluate
 from lightforensics.core.errors import DataError
 from lightforensics.evidence.error_rates import Label
 from lightforensics.lab.labels import read_labels
+from lightforensics.model.fingerprints import Fingerprints
 
 from support import CONSISTENT, SAMPLES, SPLICED, run
 
@@ -32,7 +37,10 @@ def test_the_command(folder):
     assert [group["false_alarms"]["value"] for group in figures["groups"].values()] == [1, 0]
     with Image.open(folder / "plot.png") as picture:
         assert picture.format == "PNG"
-    assert "[y]" in run("evaluate", labels).stdout
+    assert figures["overall"]["detected_among_assessed"]["value"] == 1
+    among_all, among_assessed = run("evaluate", labels).stdout.split("that were assessed")
+    assert "[y]" in among_all
+    assert re.search(r"all +100% +50.0%", among_assessed)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +53,40 @@ def test_the_command(folder):
 )
 def test_labels_as_spreadsheets_save_them(folder, text, encoding):
     (labels := folder / "labels.csv").write_text(text, encoding, newline="")
-    assert read_labels(labels) == [Label(str(folder / "a.jpg"), False, ""), Label(str(folder / "é.jpg"), True, "")]
+    assert read_labels(labels) == (
+        [Label(str(folder / "a.jpg"), False, ""), Label(str(folder / "é.jpg"), True, "")],
+        None,
+    )
+
+
+@pytest.mark.parametrize(("stored", "listed"), [("NFD", "NFC"), ("NFC", "NFD")])
+def test_names_match_in_either_normal_form(tmp_path, stored, listed):
+    photo = tmp_path / normalize(listed, "año") / normalize(stored, "niño.jpg")
+    photo.parent.mkdir()
+    photo.touch()
+    (labels := tmp_path / "labels.csv").write_text(
+        normalize(listed, "path,label,group\naño/niño.jpg,spliced,São"), "utf-8"
+    )
+    (label,), _ = read_labels(labels)
+    assert photo.samefile(label.path)
+    assert label.group == "São"
+
+
+def test_a_code_page_is_never_assumed_in_silence(folder):
+    (labels := folder / "labels.csv").write_text("path,label,group\né.jpg,authentic,São Paulo\n", "cp1252")
+    figures = json.loads(run("evaluate", labels, "--format", "json").stdout)
+    assert list(figures["groups"]) == ["São Paulo"]
+    assert "read as Windows-1252" in figures["notes"][0]
+    labels.write_text("path,label\nМосква.jpg,authentic\n", "cp1251")
+    with pytest.raises(DataError, match=r"row 2: .* read as Windows-1252"):
+        read_labels(labels)
+
+
+def test_a_model_that_does_not_know_its_photos_says_so(folder):
+    replace(Model.load(), fingerprints=Fingerprints.joined()).save(model := folder / "old.lfm")
+    (labels := folder / "labels.csv").write_text("path,label\na.jpg,authentic\n")
+    assert "doesn't know its calibration photos" in run("evaluate", labels, "--model", model).stdout
+    assert evaluate(labels, model=model).left_out is None
 
 
 @pytest.mark.parametrize(

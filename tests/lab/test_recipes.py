@@ -1,5 +1,7 @@
 import shutil
+from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 import skimage.data
@@ -7,11 +9,12 @@ from PIL import Image
 
 import lightforensics
 from lightforensics import Model
-from lightforensics.core.errors import DataError, SettingsError
+from lightforensics.core.errors import DataError
 from lightforensics.faces.detection import detect
 from lightforensics.lab.reference import reference
+from lightforensics.lab.spectra import read_spectra
 from lightforensics.lighting.illuminant import WAVELENGTHS
-from lightforensics.lighting.registry import methods
+from lightforensics.model.fingerprints import Fingerprints
 
 from support import CONSISTENT, SAMPLES, SPLICED, records, relit, run
 
@@ -42,10 +45,14 @@ def test_a_model_is_replaced_only_by_force(tmp_path):
     assert Model.load(path).methods == ["eigenface"]
 
 
+def past_a_door(frame):
+    return relit(frame, (np.arange(frame.shape[1]) < 0.43 * frame.shape[1])[:, None] + 0.001)
+
+
 def test_frames_too_harsh_for_the_detector_are_used_and_junk_is_named(tmp_path):
     folder = shutil.copytree(SAMPLES / "faces", tmp_path / "faces")
     frame = np.asarray(Image.open(FACES[0]))
-    harsh = relit(frame, (np.arange(frame.shape[1]) < 0.43 * frame.shape[1])[:, None] + 0.001)  # past a door
+    harsh = past_a_door(frame)
     assert not detect(harsh, 2)
     Image.fromarray(harsh).save(folder / "harsh.png")
     Image.fromarray(frame * 0 + 128).save(folder / "blank.png")
@@ -61,6 +68,28 @@ def test_frames_too_harsh_for_the_detector_are_used_and_junk_is_named(tmp_path):
         ("frame.jpg.bad", "its name marks it"),
     ):
         assert f"{name}: {reason}" in done.stderr
+
+
+def strangers(size, hopper):
+    """Pictures of a series' size that don't hold its face, most of them as harsh as its worst frames."""
+    rng, shape = np.random.default_rng(0), size[::-1]
+    for width in (3, 6, 12, 24):
+        clouds = cv2.GaussianBlur(rng.normal(size=shape), (0, 0), width)
+        yield np.where(clouds > 0.5 * clouds.std(), 220, 8)
+        yield 40 + 80 * clouds / clouds.std()
+        yield rng.normal(3 * width, width, shape)
+    yield np.zeros(shape)
+    yield past_a_door(np.asarray(Image.fromarray(hopper).resize(size)))
+    yield past_a_door(np.asarray(Image.open(CONSISTENT).crop((645, 70, 945, 420)).resize(size)))
+
+
+def test_a_frame_takes_its_place_from_a_series_only_if_it_holds_that_face(hopper):
+    frames = [Image.open(path) for path in FACES]
+    harsh = [past_a_door(np.asarray(frame)) for frame in frames[:3]]
+    others = [np.clip(picture, 0, 255).astype(np.uint8) for picture in strangers(frames[0].size, hopper)]
+    built = lightforensics.train([*frames, *harsh, *others], jobs=1)
+    assert built.model.history[0]["faces"] == len(frames) + len(harsh)
+    assert [item.path for item in built.skipped] == [f"image {number}" for number in range(25, 25 + len(others))]
 
 
 def test_tight_crops_in_memory():
@@ -82,35 +111,6 @@ def test_too_few_faces_and_unvarying_light_are_refused():
         lightforensics.train(FACES[:3])
     with pytest.raises(DataError, match="hardly varies"):
         lightforensics.train([relit(Image.open(FACES[4]), gain) for gain in np.linspace(0.4, 1.2, 12)])
-
-
-def test_calibrating_a_trained_model_on_a_labs_photos(trained, tmp_path, astronaut, hopper):
-    rng, x = np.random.default_rng(0), np.linspace(-1, 1, 256)
-    for number in range(104):
-        slope, rise = rng.normal(0, 1.2, 2)
-        tint = np.exp(rng.normal(0, 0.1, 3))
-        lit = [
-            relit(face, 0.5 * tint * np.exp((slope + rng.normal(0, 0.1)) * x + rise * x[:, None])[..., None])
-            for face in (astronaut, hopper)
-        ]
-        Image.fromarray(np.hstack(lit)).save(tmp_path / f"{number}.jpg")
-    shutil.copy(tmp_path / "0.jpg", tmp_path / "copy.jpg")
-    done = run("calibrate", tmp_path, "--model", trained[0], "--output", output := tmp_path / "lab.lfm")
-    assert "copy.jpg: a copy of another photo" in done.stderr
-    model = Model.load(output)
-    assert model.methods == methods()
-    assert [step["command"] for step in model.history] == ["train", "calibrate"]
-    assert (
-        sum(
-            record["verdict"] == "inconsistent"
-            for record in records("--model", output, "--include", "[0-9]*", tmp_path)
-        )
-        <= 1
-    )
-    with pytest.raises(SettingsError):
-        lightforensics.check(SPLICED, model=model, false_alarm_rate=0.01)
-    with pytest.raises(DataError, match="at least 100"):
-        lightforensics.calibrate([CONSISTENT, SPLICED])
 
 
 def spectra_rows():
@@ -157,3 +157,23 @@ def test_a_second_column_of_wavelengths_is_not_a_spectrum(tmp_path):
     with pytest.raises(DataError, match="column 32 repeats the wavelengths"):
         lightforensics.train_daylight(path)
     assert "input, which is never replaced" in run("train-daylight", path, "--output", path, "--force").stderr
+
+
+@pytest.mark.parametrize("column", [0, 1, 31])
+@pytest.mark.parametrize("remarks", [["hazy, then clear."] * 31, ["", "2nd try", "", "?", "7", *[""] * 26]])
+def test_a_column_of_remarks_does_no_harm(tmp_path, column, remarks):
+    rows = spectra_rows()
+    (clean := tmp_path / "clean.csv").write_text("\n".join(map(";".join, rows)))
+    for row, remark in zip(rows, ["Remarks", *remarks], strict=True):
+        row.insert(column, remark)
+    (path := tmp_path / "skies.csv").write_text("\n".join(map(";".join, rows)))
+    spectra, expected = read_spectra(path), read_spectra(clean)
+    np.testing.assert_array_equal(spectra.values, expected.values)
+    assert (spectra.names, spectra.remarks) == (expected.names, ["Remarks"])
+
+
+def test_a_new_basis_inherits_the_shipped_models_fingerprints(monkeypatch):
+    known = Fingerprints(np.ones((2, 2, 32), np.uint8), np.array([2]))
+    shipped = replace(Model.load(), fingerprints=known)
+    monkeypatch.setattr(Model, "load", lambda: shipped)
+    assert lightforensics.train(FACES, jobs=1).model.fingerprints is known

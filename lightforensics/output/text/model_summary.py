@@ -31,3 +31,9 @@ def describe(stream: TextIO, model: Model) -> None:
         calibration = model.calibrations[method]
         table.add_row(method, str(len(calibration.authentic)), times(calibration.cap))
     console.print(table)
+    if model.fingerprints:
+        console.print(
+            f"\nIt has fingerprints of {len(model.fingerprints)} calibration photos, for `evaluate` to leave out."
+        )
+    else:
+        console.print("\nIt has no fingerprints of its calibration photos, so `evaluate` can't leave them out.")
