@@ -18,7 +18,7 @@ def _inputs(labels: str, model: str | None) -> Iterator[str]:
     from lightforensics.lab.labels import read_labels
 
     yield from filter(None, [labels, model])
-    yield from (label.path for label in read_labels(labels))
+    yield from (label.path for label in read_labels(labels)[0])
 
 
 @click.command()
