@@ -24,7 +24,8 @@ from lightforensics.photos.photo import Photo, Source, open_picture
 from lightforensics.workers.pool import LocalPool
 
 _CROP_SHAPES = (0.7, 1.05)  # width over height
-_CROP_CONFIDENCE = 0.0  # the chip of a tight crop lacks the jaw and the hair, so it scores lower than a whole face
+# A tight crop lacks the jaw and the hair, so it scores lower than a whole face. The best of 1,200 blobs scored 1.3.
+_CROP_CONFIDENCE = 2.0
 _MIN_CROPS = 0.25  # of a series that must look like tight crops: the others are too harshly lit to tell
 _MIN_LEVEL = 4  # a basis should know harsh light, which leaves most of a face dark
 _NOT_THE_FACE = "no face was found, and it doesn't match the face in the other frames"
@@ -97,21 +98,25 @@ def _fixed_place(series: list[_Sighting]) -> np.ndarray | None:
     return usual_place([sighting.landmarks for sighting in series if sighting.landmarks is not None])
 
 
-def _doubtful(shots: list[_Shot]) -> list[_Shot]:
-    """The frames whose face is better taken from the series' place than from their own sighting."""
-    if any(shot.sighting.tight for shot in shots):  # in a tight crop, the finder is less exact than the template
-        return [shot for shot in shots if not shot.sighting.tight]
-    return [shot for shot in shots if not shot.sighting.shadings]
-
-
 def _placed(shots: list[_Shot], pool: LocalPool) -> dict[_Shot, np.ndarray | str]:
-    """For each doubtful frame, the shading at the series' place if it holds the face there, or else why not."""
-    place, doubtful = _fixed_place([shot.sighting for shot in shots]), _doubtful(shots)
-    if place is None or not doubtful:
+    """What becomes of the frames that would take their face's place from the series: a shading, or why not."""
+    place = _fixed_place([shot.sighting for shot in shots])
+    if place is None:
         return {}
     seen_there = [
         shot for shot in shots if shot.sighting.landmarks is not None and together(place, shot.sighting.landmarks)
     ]
+    if any(shot.sighting.tight for shot in seen_there):  # in a tight crop, the finder is less exact than the template
+        doubtful = [shot for shot in shots if not shot.sighting.tight]
+    else:
+        doubtful = [shot for shot in shots if not shot.sighting.shadings]
+    return _vouched_for(doubtful, seen_there, place, pool) if doubtful else {}
+
+
+def _vouched_for(
+    doubtful: list[_Shot], seen_there: list[_Shot], place: np.ndarray, pool: LocalPool
+) -> dict[_Shot, np.ndarray | str]:
+    """For each doubtful frame, its shading at `place` if it holds the face that was seen there, or else why not."""
     wanted = list(dict.fromkeys(doubtful + seen_there))
     outcomes = dict(zip(wanted, pool.map(partial(_sample, shot.source, place) for shot in wanted), strict=True))
     samples = {shot: outcome for shot, outcome in outcomes.items() if isinstance(outcome, _Sample)}
