@@ -1,14 +1,15 @@
 """The same jobs on Dask distributed.
 
-Dask waits without end for a process that is stopped but not dead. So every call to it is made on its own event loop,
+Dask waits without end for a process that is stopped but not dead. So every call to it is made on an event loop of ours,
 where it can be given up, while one coroutine watches who still answers.
 """
 
 import asyncio
 import logging
+import threading
 import time
 from collections.abc import Callable, Coroutine, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, wait
+from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from typing import Any, Self, TypeVar
 
@@ -38,23 +39,29 @@ class ClusterPool:
             raise RunError("--scheduler needs the cluster extra: pip install distributed") from None
         for name in ("distributed", "distributed.client"):
             logging.getLogger(name).setLevel(logging.CRITICAL)  # its failures reach the user as ours
-        self._configured, self._killed = dask.config.set, distributed.KilledWorker
+        self._configured, self._distributed = dask.config.set, distributed
         self._address = address
         self._patience = min(max(seconds, _MIN_PATIENCE), _MAX_PATIENCE)
-        try:
-            self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as failure:
-            raise RunError(f"can't reach a Dask scheduler at {address}: {failure}") from failure
         self._answering: dict[str, int] = {}  # the threads of each worker that does
         self._allowed: list[str] | None = None  # where jobs may go; None for anywhere
         self._tasks: set[asyncio.Task[Any]] = set()
-        self._watch = self._begun(self._watched())
+        self._client: Any = None
+        self._loop, self._left = asyncio.new_event_loop(), asyncio.Event()
+        self._thread = threading.Thread(target=self._serve, daemon=True)
 
     def __enter__(self) -> Self:
+        self._thread.start()
+        self._watch = self._begun(self._watched())
         return self
 
     def __exit__(self, *_: object) -> None:
-        wait([self._begun(self._leave())], 3 * _CLOSE_SECONDS)
+        self._loop.call_soon_threadsafe(self._left.set)
+        self._thread.join(3 * _CLOSE_SECONDS)
+
+    def _serve(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._left.wait())
+            runner.run(self._leave())
 
     def require_on_all(self, job: Job[Any]) -> None:
         """Refuse the cluster if `job` fails on any of its workers."""
@@ -80,7 +87,7 @@ class ClusterPool:
             self._watch.result()
 
     def _begun(self, work: Coroutine[Any, Any, T]) -> Future[T]:
-        """Start `work` on Dask's loop. Whatever Dask raises in it comes out as a `RunError`."""
+        """Start `work` on the loop. Whatever Dask raises in it comes out as a `RunError`."""
 
         async def explained() -> T:
             task = asyncio.ensure_future(work)
@@ -95,10 +102,22 @@ class ClusterPool:
             except Exception as failure:
                 raise RunError(f"the cluster failed: {type(failure).__name__}: {failure}") from failure
 
-        return asyncio.run_coroutine_threadsafe(explained(), self._client.loop.asyncio_loop)
+        return asyncio.run_coroutine_threadsafe(explained(), self._loop)
+
+    async def _connect(self) -> None:
+        try:
+            self._client = self._distributed.Client(
+                self._address, timeout=_CONNECT_SECONDS, set_as_default=False, asynchronous=True
+            )
+            async with asyncio.timeout(_CONNECT_SECONDS + _POLL):  # Dask's own limit knows the cause, if it applies
+                await self._client
+        except (OSError, ValueError) as failure:
+            why = str(failure) or "it doesn't answer"
+            raise RunError(f"can't reach a Dask scheduler at {self._address}: {why}") from failure
 
     async def _watched(self) -> None:
-        """Keep `_answering` and `_allowed` true. Ends only by raising, when the run can't go on."""
+        """Connect, and keep `_answering` and `_allowed` true. Ends only by raising, when the run can't go on."""
+        await self._connect()
         beats: dict[str, tuple[float, float]] = {}  # each worker's last, by the scheduler's clock and by ours
         last_answer = time.monotonic()
         while True:
@@ -149,15 +168,16 @@ class ClusterPool:
             future = self._client.submit(guest.run_isolated, self._client.id, job, seconds, workers=workers, pure=False)
         try:
             return await future
-        except self._killed:
+        except self._distributed.KilledWorker:
             return PhotoError("every worker that took it was lost")
         finally:
             future.release()
 
     async def _leave(self) -> None:
-        for task in self._tasks - {asyncio.current_task()}:
+        for task in self._tasks:
             task.cancel()
         with suppress(Exception):  # the cluster may be gone, and then its processes end by themselves
             ending = self._client.run(guest.end, self._client.id, workers=list(self._answering))
             await asyncio.wait_for(ending, _CLOSE_SECONDS)
-        await self._client.close(timeout=_CLOSE_SECONDS)
+        with suppress(Exception):
+            await asyncio.wait_for(self._client.close(), _CLOSE_SECONDS)

@@ -126,6 +126,15 @@ def test_a_cluster_that_cannot_go_on_ends_the_run_in_one_line(cluster, tmp_path,
 
 
 @posix
+def test_a_scheduler_that_is_stopped_from_the_start_is_not_waited_for(cluster):
+    address, scheduler, _, _ = cluster
+    scheduler.send_signal(signal.SIGSTOP)
+    done = run("check", SPLICED, "--scheduler", address)
+    assert done.returncode == 2
+    assert "can't reach a Dask scheduler" in done.stderr
+
+
+@posix
 def test_one_interrupt_ends_a_run_whose_scheduler_is_stopped(cluster, tmp_path):
     address, scheduler, _, _ = cluster
     with under_way(address, tmp_path / "photos") as process:
