@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-_MODULES = {"dlib": "dlib", "numpy": "numpy", "opencv": "cv2", "pillow": "PIL"}
+_MODULES = {"dlib": "dlib", "numpy": "numpy", "opencv": "cv2", "pillow": "PIL", "simplejpeg": "simplejpeg"}
 
 
 def library_versions() -> dict[str, str]:
