@@ -1,8 +1,9 @@
 # Each target sets up .venv first if it has to.
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+WINDOWS_TESTS ?= tests/cli tests/batch tests/workers/test_pool.py tests/output/test_report.py
 
-.PHONY: demo test lint
+.PHONY: demo test test-windows lint
 
 demo: .venv/installed
 	$(BIN)/lightforensics check sample_images/consistent.jpg
@@ -10,6 +11,10 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest
+
+# Under Wine. Needs wine and micromamba.
+test-windows: .venv/installed
+	.ci/windows $(WINDOWS_TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

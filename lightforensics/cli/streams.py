@@ -23,8 +23,11 @@ def prepare() -> None:
     os.close(spare)
     sys.stdout = sys.stdout or _Closed()
     sys.stderr = sys.stderr or Path(os.devnull).open("w", errors="backslashreplace")  # noqa: SIM115
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    # A Windows console takes UTF-8 already. A redirection would get a code page, which lacks most of the world's names.
+    encoding = "utf-8" if sys.platform == "win32" else None
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def is_closed_pipe(failure: OSError) -> bool:

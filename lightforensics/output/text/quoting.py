@@ -3,7 +3,7 @@
 import re
 import shlex
 
-_PLAIN = re.compile(r"[\w\\/:][\w\\/:.-]*|[\w-]+")  # PowerShell splits -a.jpg at its dot
+_PLAIN = re.compile(r"\w[\w.-]*|[\w-]+")  # PowerShell splits -a.jpg at its dot
 # Within double quotes PowerShell acts on the first three of these, and cmd on the last. No quoting suits both.
 _ACTIVE = re.compile(r'[`"“”„]|\$(?![\\/])|%(?=.*%)')
 
