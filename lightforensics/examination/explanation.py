@@ -109,4 +109,4 @@ def _standing(calibration: Calibration, result: Result) -> Standing:
 @cache
 def _accuracy() -> dict[str, Any]:
     """By the hash of the model that was measured, so that no page shows another model's figures."""
-    return json.loads(shipped.ACCURACY.read_bytes())
+    return shipped.load(shipped.ACCURACY, json.loads)

@@ -4,6 +4,7 @@ Lengths are in cm. In the head's frame and the camera's alike, x points to the i
 the viewer. The face's surface is a grid of ROWS x COLUMNS points, as seen from the front.
 """
 
+import io
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -113,8 +114,7 @@ class Head:
 @cache
 def head() -> Head:
     """The shipped head."""
-    with np.load(shipped.HEAD) as file:
-        arrays = dict(file)
+    arrays = shipped.load(shipped.HEAD, lambda data: dict(np.load(io.BytesIO(data))))
     return Head(**{name: array if array.dtype == bool else array.astype(np.float32) for name, array in arrays.items()})
 
 

@@ -1,5 +1,6 @@
 """Statistics of real group photos, which give a new basis its metric and threshold without the photos."""
 
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -71,5 +72,5 @@ def fit_metric(faces: list[Measured], photos: np.ndarray, kind: str) -> Metric:
 
 @cache
 def reference() -> Reference:
-    with np.load(shipped.REFERENCE) as file:
-        return Reference(**{name: x.astype(np.float32) if x.dtype == np.float16 else x for name, x in file.items()})
+    arrays = shipped.load(shipped.REFERENCE, lambda data: dict(np.load(io.BytesIO(data))))
+    return Reference(**{name: x.astype(np.float32) if x.dtype == np.float16 else x for name, x in arrays.items()})

@@ -6,6 +6,8 @@ from typing import Self
 import cv2
 import numpy as np
 
+from lightforensics.core import shipped
+
 
 class Network:
     """An ONNX graph with one output. It can't be shared between threads."""
@@ -16,7 +18,8 @@ class Network:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        return cls(np.frombuffer(path.read_bytes(), np.uint8))
+        """A shipped network."""
+        return shipped.load(path, lambda data: cls(np.frombuffer(data, np.uint8)))
 
     def __call__(self, **inputs: np.ndarray) -> np.ndarray:
         for name, values in inputs.items():

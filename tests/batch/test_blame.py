@@ -50,7 +50,7 @@ def damaged_models(folder, name, fault):
     if fault == "missing":
         (folder / name).unlink()
     else:
-        os.truncate(folder / name, 1000)
+        os.truncate(folder / name, 100)
     return str(folder)
 
 
@@ -60,6 +60,11 @@ def damaged_models(folder, name, fault):
         (CHECK, shipped.LIGHTING.name, "cut"),
         (CHECK, shipped.LANDMARKS.name, "cut"),
         (CHECK, shipped.DETECTOR.name, "missing"),
+        (CHECK, shipped.HEAD.name, "cut"),
+        (CHECK, shipped.PROPOSALS.name, "cut"),
+        (CHECK, shipped.VERIFIER.name, "missing"),
+        ([*CHECK[:-2], SPLICED, "--report", "report"], shipped.ACCURACY.name, "cut"),
+        (TRAIN, shipped.REFERENCE.name, "cut"),
         (TRAIN, shipped.LANDMARKS.name, "missing"),
     ],
 )
