@@ -1,5 +1,7 @@
 """The three ways to make a model."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -35,6 +37,11 @@ class Built:
     skipped: list[Skipped]
 
 
+def _made_from(model: Model, sources: Iterable[object]) -> Model:
+    """`sources` may hold pictures and models in memory too."""
+    return replace(model, sources=tuple(Path(x).absolute() for x in sources if isinstance(x, str | os.PathLike)))
+
+
 def eigenface_basis(shadings: np.ndarray) -> Basis:
     """Each face counts with its mirror image, so that the basis treats left and right alike."""
     slopes = np.linalg.pinv(
@@ -61,7 +68,8 @@ def train(faces: Sources, *, jobs: int | None = None, progress: Progress | None 
         calibrated_on="the shipped reference statistics",
     )
     with one_thread():
-        return Built(reference().model_with("eigenface", Eigenfaces(eigenface_basis(shadings)), made), images.skipped)
+        model = reference().model_with("eigenface", Eigenfaces(eigenface_basis(shadings)), made)
+    return Built(_made_from(model, (source for _, source in images.named)), images.skipped)
 
 
 @one_thread()
@@ -79,7 +87,8 @@ def train_daylight(spectra: StrPath) -> Built:
         calibrated_on="the shipped reference statistics",
     )
     model = reference().model_with("colour", replace(Model.load().illuminant, daylight=daylight), made)
-    return Built(model, [Skipped(name, "this column holds words, not a spectrum") for name in measured.remarks])
+    skipped = [Skipped(name, "this column holds words, not a spectrum") for name in measured.remarks]
+    return Built(_made_from(model, [spectra]), skipped)
 
 
 def calibrate(
@@ -87,4 +96,5 @@ def calibrate(
 ) -> Built:
     """Calibrate every method of `model` on photos that are known to be authentic."""
     base, images = model if isinstance(model, Model) else Model.load(model), Images.of(photos)
-    return Built(calibrate_on(base, images, jobs, progress).model, images.skipped)
+    calibrated = calibrate_on(base, images, jobs, progress).model
+    return Built(_made_from(calibrated, [model, *(source for _, source in images.named)]), images.skipped)

@@ -42,6 +42,7 @@ class Model:
     calibrations: dict[str, Calibration]  # by method
     history: list[Step]  # how it was made
     fingerprints: Fingerprints = field(default_factory=Fingerprints.joined)  # of its calibration photos, if known
+    sources: tuple[StrPath, ...] = ()  # the files that it was just made from, which `save` spares; not stored
 
     @property
     def methods(self) -> list[str]:
@@ -99,7 +100,7 @@ class Model:
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """Write the model, unless `load` would refuse it. An existing file is replaced only with `force`."""
-        require_writable(path, force=force)
+        require_writable(path, force=force, inputs=self.sources)
         try:
             if len(self.data) > MAX_MODEL_BYTES:
                 raise ModelError(f"it is larger than the limit of {MAX_MODEL_BYTES // 10**6} MB")

@@ -10,7 +10,7 @@ import pytest
 import lightforensics
 from lightforensics.core import shipped
 
-from support import CONSISTENT, SPLICED, run
+from support import CONSISTENT, SAMPLES, SPLICED, run
 
 MARK = '"reason": "kept"'
 
@@ -187,3 +187,11 @@ def test_the_api_protects_its_inputs_too(tmp_path):
     model = shutil.copy(shipped.LIGHTING, tmp_path)
     with pytest.raises(lightforensics.LightForensicsError, match="input"):
         lightforensics.Batch(SPLICED, model=model, output=model, force=True)
+
+
+def test_a_new_model_is_not_saved_over_what_it_was_made_from(tmp_path):
+    (damaged := tmp_path / "damaged.jpg").write_text("?")
+    built = lightforensics.train([SAMPLES / "faces", damaged], jobs=1)
+    with pytest.raises(lightforensics.LightForensicsError, match="input"):
+        built.model.save(damaged, force=True)
+    assert damaged.read_text() == "?"
