@@ -9,6 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from lightforensics.faces import proposals
+from lightforensics.faces.detection import confirm
 from lightforensics.faces.head import COLUMNS, ROWS, head, normals_of
 from lightforensics.faces.skin import Skin
 from lightforensics.maths import srgb
@@ -50,6 +52,11 @@ def lit_skin(towards, fill=0.15, rotation=None, colour=(0.5, 0.33, 0.25)):
     shading = np.maximum(normals @ rotation.T @ towards, 0) + fill
     texture = (0.6 * shading[..., None] * colour).astype(np.float32).reshape(ROWS, COLUMNS, 3)
     return Skin.seen(texture, normals, rotation, head().face)
+
+
+def detect(pixels):
+    """The upright faces in an array."""
+    return confirm(pixels := np.ascontiguousarray(pixels), (x for x in proposals.search(pixels, 2) if not x.turn))
 
 
 def wait_for(condition):

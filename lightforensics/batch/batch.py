@@ -31,6 +31,7 @@ class Batch:
         *,
         model: StrPath | None = None,
         settings: Settings | None = None,
+        mask: StrPath | None = None,
         selection: Selection | None = None,
         workers: run.Workers | None = None,
         reports: Reports | None = None,
@@ -47,15 +48,20 @@ class Batch:
         self._start = model, settings or Settings(), workers or run.Workers()
         found = discover([paths] if isinstance(paths, str | os.PathLike) else paths, selection)
         self.inputs, self.skipped = found.inputs, found.skipped
+        if mask is not None and len(self.inputs) > 1:
+            raise SettingsError(f"a mask belongs to one photo, and {len(self.inputs)} were given")
         self.filing = Filing(
             reports or Reports(),
             single=len(self.inputs) == 1 and self.inputs[0].named,
             batch_size=len(self.inputs),
             skipped=len(self.skipped),
             model=None if model is None else os.fspath(model),
+            mask=None if mask is None else os.fspath(mask),
         )
         # Every file that the run reads belongs in this list.
-        protected = Protected([model or shipped.LIGHTING, *(item.path for item in self.inputs)])
+        protected = Protected(
+            [model or shipped.LIGHTING, *([] if mask is None else [mask]), *(item.path for item in self.inputs)]
+        )
         protected.require_none_of(*self.outputs)
         if self._destination:
             self._destination.require_no_loss()
@@ -71,5 +77,5 @@ class Batch:
 
     def __iter__(self) -> Iterator[Result]:
         claim = self._destination.claimed() if self._destination else nullcontext()
-        with claim, run.start(*self._start, len(self)) as started:
+        with claim, run.start(*self._start, len(self), self.filing.mask) as started:
             yield from delivered(started, self.inputs, self.report_files, self._destination)

@@ -44,11 +44,13 @@ def _agreed_model(path: str | None, terms: Terms) -> "Model":
     return model
 
 
-def check_photo(item: Input, source: str | bytes, model_path: str | None, terms: Terms, filing: Filing) -> Outcome:
+def check_photo(
+    item: Input, source: str | bytes, model_path: str | None, terms: Terms, filing: Filing, mask: bytes | None
+) -> Outcome:
     from lightforensics.examination.examine import examine
 
     model = _agreed_model(model_path, terms)
-    examination = examine(source, item.path, model, terms)
+    examination = examine(source, item.path, model, terms, mask)
     if not filing.paths(examination.result):
         return Outcome(examination.result)
     try:

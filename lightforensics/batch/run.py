@@ -46,6 +46,7 @@ class Run:
     pool: "LocalPool | ClusterPool"
     model_path: str | None
     workers: Workers
+    mask: bytes | None
 
     def results(self, inputs: list[Input], files: ReportFiles | None = None) -> Iterator[Result]:
         """One for each input. A photo's pages and pictures are written before its result is given."""
@@ -70,13 +71,16 @@ class Run:
                 return failure
         else:  # a name such as /dev/stdin would mean another file to a worker
             source = os.path.realpath(item.path)
-        return partial(check_photo, item, source, self.model_path, self.terms, filing)
+        return partial(check_photo, item, source, self.model_path, self.terms, filing, self.mask)
 
 
 @contextmanager
-def start(model: StrPath | None, settings: Settings, workers: Workers, photos: int) -> Iterator[Run]:
+def start(
+    model: StrPath | None, settings: Settings, workers: Workers, photos: int, mask: StrPath | None = None
+) -> Iterator[Run]:
     """Start the workers, and refuse a model or settings that won't do before any photo is read."""
     model_path = None if model is None else str(Path(model).absolute())
+    settings, painted = settings.with_mask(mask)
     with ExitStack() as stack:
         if workers.scheduler:
             from lightforensics.model.model import Model
@@ -85,13 +89,13 @@ def start(model: StrPath | None, settings: Settings, workers: Workers, photos: i
             terms = Model.load(model_path).terms(settings)
             cluster = stack.enter_context(ClusterPool(workers.scheduler, workers.timeout))
             cluster.require_on_all(partial(require_terms, model_path, terms))
-            yield Run(terms, cluster, model_path, workers)
+            yield Run(terms, cluster, model_path, workers, painted)
         else:
             pool = stack.enter_context(LocalPool(workers.jobs, photos))
             (outcome,) = pool.map([partial(terms_of, model_path, settings)])
             if isinstance(outcome, LightForensicsError):
                 raise RunError(f"can't start: {outcome}") if isinstance(outcome, PhotoError) else outcome
-            yield Run(outcome, pool, model_path, workers)
+            yield Run(outcome, pool, model_path, workers, painted)
 
 
 def sha256_of(path: str) -> str | None:

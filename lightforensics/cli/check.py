@@ -12,7 +12,7 @@ from lightforensics.cli import arguments, options
 from lightforensics.cli.terminal import progress_bar, tell, tell_skipped
 from lightforensics.core.files import Protected
 from lightforensics.core.progress import counted
-from lightforensics.core.settings import Box, Settings
+from lightforensics.core.settings import Box, Mark, Settings
 from lightforensics.core.tally import Tally
 from lightforensics.output.filing import Reports
 from lightforensics.output.text import wording
@@ -31,10 +31,19 @@ from lightforensics.output.text.writers import FORMATS, writer
 @options.model
 @options.false_alarm_rate
 @click.option(
-    "--face", "added", type=options.BoxType(), multiple=True, help="Add a missed face; X,Y is its top left. Repeatable."
+    "--face",
+    "added",
+    type=options.MarkType(),
+    multiple=True,
+    help="Add a missed face, by a point on it or a box from its top left. Repeatable.",
 )
 @click.option("--ignore-face", "ignored", type=int, multiple=True, metavar="N", help="Leave a face out. Repeatable.")
-@click.option("--region", type=options.BoxType(), help="Examine only this part of the picture.")
+@click.option("--region", type=options.BoxType(), help="Examine only this part of the picture, as one photo.")
+@options.no_panels
+@click.option("--thorough", is_flag=True, help="Search a large picture down to the smallest face that can be measured.")
+@click.option(
+    "--mask", type=options.FILE, metavar="FILE", help="A copy of the photo; what is painted over is not measured."
+)
 @click.option("--question", type=int, metavar="N", help="Ask only whether this face came from another photo.")
 @click.option("--report", type=options.FOLDER, metavar="DIR", help="Write an HTML report here.")
 @click.option("--annotate", type=options.FOLDER, metavar="DIR", help="Write the marked-up picture here.")
@@ -59,9 +68,12 @@ def check(
     method: str | None,
     model: str | None,
     false_alarm_rate: float,
-    added: tuple[Box, ...],
+    added: tuple[Mark, ...],
     ignored: tuple[int, ...],
     region: Box | None,
+    no_panels: bool,
+    thorough: bool,
+    mask: str | None,
     question: int | None,
     report: str | None,
     annotate: str | None,
@@ -95,7 +107,8 @@ def check(
     batch = Batch(
         arguments.expanded(paths),
         model=model,
-        settings=Settings(method, false_alarm_rate, added, ignored, region, question),
+        settings=Settings(method, false_alarm_rate, added, ignored, region, question, not no_panels, thorough),
+        mask=mask,
         selection=Selection(include, exclude, follow_links),
         workers=Workers(jobs, scheduler, timeout),
         reports=Reports(report, annotate, report_all, pictures=not no_pictures, case=case, examiner=examiner),

@@ -29,6 +29,7 @@ def _inputs(labels: str, model: str | None) -> Iterator[str]:
 @options.method
 @options.model
 @options.false_alarm_rate
+@options.no_panels
 @options.jobs
 @options.scheduler
 @options.timeout
@@ -40,6 +41,7 @@ def evaluate(
     method: str | None,
     model: str | None,
     false_alarm_rate: float,
+    no_panels: bool,
     jobs: int | None,
     scheduler: str | None,
     timeout: float,
@@ -53,7 +55,7 @@ def evaluate(
 
     if plot is not None:
         require_writable(plot, force=force, inputs=_inputs(labels, model), plot=True)
-    settings, workers = Settings(method, false_alarm_rate), Workers(jobs, scheduler, timeout)
+    settings, workers = Settings(method, false_alarm_rate, panels=not no_panels), Workers(jobs, scheduler, timeout)
     with progress_bar("Checking") as bar:
         evaluation = lightforensics.evaluate(labels, model=model, settings=settings, workers=workers, progress=bar)
     if style == "json":

@@ -64,14 +64,15 @@ def train_daylight(spectra: str, output: str, force: bool) -> None:
 @click.command()
 @click.argument("photos", metavar="AUTHENTIC_PHOTOS", type=options.FILE)
 @options.model
+@options.no_panels
 @options.model_output("calibrated.lfm")
 @options.force
 @options.jobs
-def calibrate(photos: str, model: str | None, output: str, force: bool, jobs: int | None) -> None:
+def calibrate(photos: str, model: str | None, no_panels: bool, output: str, force: bool, jobs: int | None) -> None:
     """Calibrate every method on your own authentic group photos."""
     require_writable(output, force=force, inputs=_inputs(photos, model))
     with progress_bar("Finding faces") as bar:
-        built = lightforensics.calibrate(photos, model=model, jobs=jobs, progress=bar)
+        built = lightforensics.calibrate(photos, model=model, panels=not no_panels, jobs=jobs, progress=bar)
     _deliver(built, output, force)
 
 

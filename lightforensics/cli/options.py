@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -15,13 +16,20 @@ FOLDER = click.Path(file_okay=False)
 
 class BoxType(click.ParamType):
     name = "X,Y,W,H"
+    counts: tuple[int, ...] = (4,)
+    wanted = "four whole numbers, such as 120,80,64,72"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tuple[int, ...]:
-        try:
-            x, y, width, height = map(int, value.split(","))
-        except ValueError:
-            self.fail(f"{value!r} is not four whole numbers, such as 120,80,64,72", param, ctx)
-        return x, y, width, height
+        with suppress(ValueError):
+            if len(numbers := tuple(map(int, value.split(",")))) in self.counts:
+                return numbers
+        self.fail(f"{value!r} is not {self.wanted}", param, ctx)
+
+
+class MarkType(BoxType):
+    name = "X,Y[,W,H]"
+    counts = (2, 4)
+    wanted = "a point such as 150,120 or a box such as 120,80,64,72"
 
 
 method = click.option(
@@ -37,6 +45,9 @@ false_alarm_rate = click.option(
     show_default=True,
     metavar="R",
     help="The share of authentic photos that may be flagged.",
+)
+no_panels = click.option(
+    "--no-panels", is_flag=True, help="Take a whole picture as one photo, even a collage or screenshot."
 )
 jobs = click.option(
     "--jobs", "-j", type=click.IntRange(1), metavar="N", help="Worker processes. By default one a core."

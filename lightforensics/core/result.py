@@ -24,6 +24,8 @@ class FaceResult:
     eye_distance: float | None = None
     pose: dict[str, float] = field(default_factory=dict)
     added: bool = False
+    panel: int | None = 1  # which of the result's `panels` it is in, from 1; None for a profile picture
+    paired: bool = False  # flagged with one other face, though it takes only one of the two to explain that
 
     @property
     def light(self) -> Light:
@@ -73,6 +75,7 @@ class Picture:
     frame: int = 1  # the frame or page that was examined, from 1
     frames: int = 1
     turned: int = 0  # degrees clockwise, if the photo was stored sideways with no tag
+    searched_to: int | None = None  # pixels between the eyes, if the search stopped short of faces that can be measured
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,7 @@ class Result:
     faces: tuple[FaceResult, ...] = ()
     pairs: tuple[Pair, ...] = ()
     picture: Picture | None = None
+    panels: tuple[Box, ...] = ()  # the separate photos in the picture
 
     @property
     def assessed(self) -> bool:
@@ -97,6 +101,30 @@ class Result:
     def flagged(self) -> list[int]:
         """The numbers of the flagged faces."""
         return [face.id for face in self.faces if face.flagged]
+
+    @property
+    def compared(self) -> list[list[int]]:
+        """The numbers of the assessed faces in each panel that has any."""
+        panels = sorted({face.panel or 0 for face in self.faces if face.assessed})
+        return [[face.id for face in self.faces if face.assessed and face.panel == panel] for panel in panels]
+
+    @property
+    def rivals(self) -> list[list[int]]:
+        """The numbers of every two flagged faces of which either may be the odd one."""
+        paired = {face.id for face in self.faces if face.paired}
+        groups = [[x for x in group if x in paired] or group for group in self.compared]  # 0.1.0 marked none
+        return [group for group in groups if len(group) == 2 and set(group) <= set(self.flagged)]
+
+    @property
+    def is_split(self) -> bool:
+        """Whether its faces lie in more than one panel."""
+        return len({face.panel for face in self.faces} - {None}) > 1
+
+    @property
+    def has_panels(self) -> bool:
+        """Whether the picture was found to be more than one whole photo."""
+        whole = self.picture and (0, 0, self.picture.width, self.picture.height)
+        return not self.terms.settings.region and self.panels not in ((), (whole,))
 
     def record(self) -> dict[str, Any]:
         """As JSON's types, the form that `--format jsonl` writes."""
@@ -121,6 +149,7 @@ class Result:
             "faces": tuple(known_fields(FaceResult, x | {"box": tuple(x["box"])}) for x in record.get("faces", ())),
             "pairs": tuple(known_fields(Pair, x | {"faces": tuple(x["faces"])}) for x in record.get("pairs", ())),
             "picture": record.get("picture") and known_fields(Picture, record["picture"]),
+            "panels": _tuples(list(record.get("panels", ()))),
         }
         return known_fields(cls, record | parts)
 

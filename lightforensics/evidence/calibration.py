@@ -11,11 +11,6 @@ CONFIDENCE = 0.95  # that the true false-alarm rate is no higher than the one as
 DIGITS = 3
 
 
-def log_mean_exp(values: np.ndarray) -> np.ndarray:
-    """Along the last axis."""
-    return np.logaddexp.reduce(values, axis=-1) - np.log(values.shape[-1])
-
-
 @dataclass(frozen=True)
 class Calibration:
     """Each kind of forger, careless to skilled, has a logistic regression on all the scores. Their ratios are averaged.

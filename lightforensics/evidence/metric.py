@@ -53,13 +53,16 @@ class Metric:
         points = (_tamed((features - self.mean) @ self.whiten, self.taming) - self.centre) @ self.axes
         return points.reshape(-1, *self.spread.shape)
 
-    def against_rest(self, features: np.ndarray, mirrored: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    def against_rest(
+        self, features: np.ndarray, mirrored: np.ndarray, noise: np.ndarray, counts: np.ndarray | None = None
+    ) -> np.ndarray:
         """For each face, natural log ratios (n, SCORES) against "lit as the others are".
 
         They are for "lit in its own way", "lit nearly as the others are" and "lit as they are, but flipped".
+        `counts` is how much of a face each is worth, if not 1.
         """
         points, flipped = self._points(features), self._points(mirrored)
-        expected, doubt, own = self._predicted(points, noise[:, None, None])
+        expected, doubt, own = self._predicted(points, noise, np.ones(len(noise)) if counts is None else counts)
         together = _log_t(points - expected, doubt + own)
         alone = _log_t(points, self.spread + own)
         nearly = _log_t(points - expected, _NEAR_MISS * (doubt + own))
@@ -67,16 +70,19 @@ class Metric:
         mirror_belongs = alone + _log_t(flipped - expected, doubt + own) - _log_t(flipped, self.spread + own)
         return np.column_stack([alone, nearly, mirror_belongs]) - together[:, None]
 
-    def _predicted(self, points: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _predicted(
+        self, points: np.ndarray, noise: np.ndarray, counts: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each face, from all the others: the photo's light, its variance, and the face's own variance about it.
 
         The light has the prior N(0, spread), and face j sees it with the variance `scale * noise[j]`. This is the
         posterior of a normal mean (Gelman et al., Bayesian Data Analysis, section 2.5).
         """
+        noise, counts = noise[:, None, None], counts[:, None, None]
         weight, total, squares = _of_others(1 / noise), _of_others(points / noise), _of_others(points**2 / noise)
         # Where the others agree closely, a difference means more; where each has its own light, less.
         scatter = ((squares - total**2 / weight) * self._telling).sum(2, keepdims=True)
-        freedom = len(points) - 2  # the others, less one for their mean
+        freedom = np.maximum(_of_others(counts) - 1, 0)  # the others, less one for their mean
         scale = (_SCATTER_PRIOR + scatter) / (_SCATTER_PRIOR + freedom)
         precision = 1 / self.spread + weight / scale
         return total / scale / precision, 1 / precision, noise * scale

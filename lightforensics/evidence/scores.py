@@ -1,7 +1,9 @@
 """Each face's scores: for every kind of evidence, how unlike its light is to what it is compared with."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -9,6 +11,8 @@ from lightforensics.evidence.metric import SCORES, Metric
 from lightforensics.lighting.estimate import Lighting
 
 _DEPTH_NOISE = 9.0  # a face half the size of the rest has 5 times the variance. Fitted to the validation photos
+_BYSTANDER, _BYSTANDER_POWER = 0.8, 3  # below this share of the foreground's size, a face's worth falls by this power
+_PLAIN_SIZE = 4.0  # pixels a cm, or eyes 25 apart: a face that can be seen so well counts, however large the others are
 _CROWD = 5  # the fewest faces of which two can be pasted and most are not
 
 
@@ -17,7 +21,14 @@ class Measured:
     """One face."""
 
     lightings: dict[str, Lighting]  # by kind of evidence
-    size: float = 1.0  # in any unit that the photo's faces share
+    size: float = 1.0  # pixels a cm
+    reliability: float = 1.0  # as in `Skin`. Its lightings' noise allows for it already
+    panel: int | None = 0  # faces are compared only with those of the same panel
+
+    @classmethod
+    def of(cls, lightings: dict[str, Lighting], size: float, reliability: float) -> Self:
+        """With the noise of every kind raised as far as the face is unreliable."""
+        return cls({kind: replace(x, noise=x.noise / reliability) for kind, x in lightings.items()}, size, reliability)
 
 
 def stacked(lightings: Sequence[Lighting]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -30,10 +41,34 @@ def stacked(lightings: Sequence[Lighting]) -> tuple[np.ndarray, np.ndarray, np.n
 
 
 def peers(faces: Sequence[Measured], kind: str) -> list[int]:
-    """The positions of the faces that `kind` compares with each other: none, or two or more."""
+    """The positions of the faces that `kind` compares with another of their panel."""
     lightings = [face.lightings[kind] for face in faces]
     positions = [position for position, x in enumerate(lightings) if x.present and not x.expected]
-    return positions if len(positions) > 1 else []
+    counts = Counter(faces[position].panel for position in positions)
+    return [position for position in positions if counts[faces[position].panel] > 1]
+
+
+def panels_of(faces: Sequence[Measured]) -> list[list[int]]:
+    """The positions of each panel's faces."""
+    panels = dict.fromkeys(face.panel for face in faces)
+    return [[position for position, face in enumerate(faces) if face.panel == panel] for panel in panels]
+
+
+def _weights(faces: Sequence[Measured]) -> np.ndarray:
+    """How much of a face each is worth: less if it can hardly be measured, or stands far behind its panel's people."""
+    weights, sizes = np.array([(face.reliability, face.size) for face in faces]).T
+    for panel in panels_of(faces):
+        foreground = min(
+            np.sort(sizes[panel])[-2:][0], _PLAIN_SIZE
+        )  # the second largest, since it takes two to compare
+        weights[panel] *= np.minimum(sizes[panel] / (_BYSTANDER * foreground), 1) ** _BYSTANDER_POWER
+    return weights
+
+
+def log_priors(faces: Sequence[Measured]) -> np.ndarray:
+    """Each face's share in the picture's ratio. One that is worth little doesn't water down the others."""
+    weights = _weights(faces)
+    return np.log(weights / weights.sum())
 
 
 def scored_by(faces: Sequence[Measured], kind: str) -> set[int]:
@@ -49,7 +84,8 @@ def comparable(faces: Sequence[Measured], kinds: Iterable[str]) -> list[int]:
 def _depth_noise(faces: Sequence[Measured]) -> np.ndarray:
     """A face much smaller or larger than the rest stands elsewhere, where the light is often innocently different."""
     sizes = np.log([face.size for face in faces])
-    gaps = (sizes - sizes.mean()) * len(faces) / (len(faces) - 1)  # from the mean of the others
+    weights = _weights(faces)
+    gaps = sizes - (weights @ sizes - weights * sizes) / (weights.sum() - weights)  # from the mean of the others
     return 1 + _DEPTH_NOISE * gaps**2
 
 
@@ -59,7 +95,7 @@ def _scores_by(faces: Sequence[Measured], kind: str, metric: Metric) -> np.ndarr
     if positions := peers(faces, kind):
         group = [faces[position] for position in positions]
         features, mirrored, noise = stacked([face.lightings[kind] for face in group])
-        scores[positions] = metric.against_rest(features, mirrored, noise * _depth_noise(group))
+        scores[positions] = metric.against_rest(features, mirrored, noise * _depth_noise(group), _weights(group))
     for position, face in enumerate(faces):
         if expected := face.lightings[kind].expected:  # it stands in for another face
             scores[position] = metric.against_rest(*stacked([face.lightings[kind], expected]))[0]
@@ -76,16 +112,17 @@ def _oddest(scores: np.ndarray) -> int:
 
 
 def scores_of(faces: list[Measured], metrics: dict[str, Metric]) -> np.ndarray:
-    """(faces, kinds * SCORES).
+    """(faces, kinds * SCORES), for the faces of one panel.
 
     Two pasted faces hide each other, so in a crowd half of a face's score is taken without the oddest other face.
     """
     scores = _plain_scores(faces, metrics)
-    if len(faces) < _CROWD:
+    share = np.clip(_weights(faces).sum() - _CROWD + 1, 0, 1) / 2
+    if not share:
         return scores
     first = _oddest(scores)
     rest = faces[:first] + faces[first + 1 :]
     trimmed = _plain_scores(rest, metrics)
     second = _oddest(trimmed)
     own = _plain_scores([faces[first], *rest[:second], *rest[second + 1 :]], metrics)[0]
-    return (scores + np.insert(trimmed, first, own, axis=0)) / 2
+    return (1 - share) * scores + share * np.insert(trimmed, first, own, axis=0)

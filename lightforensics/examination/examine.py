@@ -25,27 +25,29 @@ class Examination:
     faces: list[Face]
 
 
-def examine(source: Source, name: str | None, model: Model, terms: Terms) -> Examination:
+def examine(source: Source, name: str | None, model: Model, terms: Terms, mask: bytes | None = None) -> Examination:
     settings = terms.settings
     picture, data = open_picture(source, name or "")
-    photo, faces = find_faces(Photo.of(picture, settings.region), settings.add_faces)
+    found = find_faces(Photo.of(picture, settings.region), settings, mask)
+    photo, faces = found.photo, list(found.faces)
     for number in settings.ignore_faces:
         if number > len(faces):
             raise PhotoError(f"there is no face {number} to ignore: {len(faces)} found")
-        faces[number - 1] = replace(faces[number - 1], skin=None, reason=IGNORED)
+        faces[number - 1] = faces[number - 1].set_aside(IGNORED)
     people = {
         number: Person.seen(photo.light, face.landmarks, face.skin, model.views)
         for number, face in enumerate(faces, 1)
         if face.skin
     }
-    measured = dict(zip(people, model.measure(list(people.values())), strict=True))
-    kinds = model.calibrations[terms.method].kinds
-    numbers = list(measured)
+    lit = zip(people, model.measure(list(people.values())), strict=True)
+    measured = {number: replace(face, panel=faces[number - 1].panel) for number, face in lit}
+    kinds, numbers = model.calibrations[terms.method].kinds, list(measured)
     compared = {numbers[at]: measured[numbers[at]] for at in comparable(list(measured.values()), kinds)}
     if compared:
         for number in measured.keys() - compared.keys():
-            faces[number - 1] = replace(faces[number - 1], skin=None, reason=_why_unscored(measured[number], kinds))
+            faces[number - 1] = faces[number - 1].set_aside(_why_unscored(measured[number], kinds))
         measured = compared
+    size = len(data) if data else None
     result = Result(
         name,
         hashlib.sha256(data).hexdigest() if data else None,
@@ -53,7 +55,8 @@ def examine(source: Source, name: str | None, model: Model, terms: Terms) -> Exa
         terms,
         reason=_obstacle(faces, measured, kinds, settings.question),
         faces=tuple(_listed(number, face, measured.get(number)) for number, face in enumerate(faces, 1)),
-        picture=Picture(*photo.size, len(data) if data else None, picture.frame, picture.frames, photo.turned),
+        picture=Picture(*photo.size, size, picture.frame, picture.frames, photo.turned, found.searched_to),
+        panels=tuple(found.panels),
     )
     return Examination(result if result.reason else _judged(result, measured, model), photo, faces)
 
@@ -72,12 +75,13 @@ def _listed(number: int, face: Face, measured: Measured | None) -> FaceResult:
             name: round(angle, 1) + 0 for name, angle in zip(("yaw", "pitch", "roll"), face.pose.angles, strict=True)
         },
         added=face.added,
+        panel=None if face.panel is None else face.panel + 1,
     )
 
 
 def _why_unscored(face: Measured, kinds: tuple[str, ...]) -> str:
     gaps = [face.lightings[kind].summary["reason"] for kind in kinds if not face.lightings[kind].present]
-    return gaps[0] if gaps else "no other face has the same kind of evidence"
+    return gaps[0] if len(gaps) == len(kinds) else "alone in its photo: --no-panels compares it with the others"
 
 
 def _obstacle(
@@ -89,7 +93,7 @@ def _obstacle(
     if question and question > len(faces):
         return f"there is no face {question} to question: {len(faces)} found"
     if question and question not in measured:
-        return f"the questioned face {question} can't be measured ({faces[question - 1].reason})"
+        return f"the questioned face {question} can't be assessed ({faces[question - 1].reason})"
     if comparable(list(measured.values()), kinds):
         return None
     if len(faces) == 1:
@@ -97,6 +101,8 @@ def _obstacle(
     if len(measured) < 2:
         usable = "only one" if measured else "none"
         return f"{usable} of the {len(faces)} faces can be measured, and it takes two to compare"
+    if len({face.panel for face in measured.values()}) == len(measured):
+        return "no two faces that can be measured are in one photo: --no-panels compares them all the same"
     lacking = next(face for face in measured.values() if not all(face.lightings[kind].present for kind in kinds))
     return _why_unscored(lacking, kinds)
 
@@ -109,7 +115,10 @@ def _judged(result: Result, measured: dict[int, Measured], model: Model) -> Resu
     faces = list(result.faces)
     for position, number in enumerate(numbers):
         faces[number - 1] = replace(
-            faces[number - 1], flagged=position in judgement.flagged, log10_lr=judgement.face_ratios[position]
+            faces[number - 1],
+            flagged=position in judgement.flagged,
+            paired=position in judgement.paired,
+            log10_lr=judgement.face_ratios[position],
         )
     return replace(
         result,

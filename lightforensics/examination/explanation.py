@@ -59,7 +59,10 @@ def explain(examination: Examination, model: Model) -> Explanation:
     likenesses = []
     for face in assessed:
         coefficients, colour = _light(face)
-        skin, others = examination.faces[face.id - 1].skin, [other for other in assessed if other is not face]
+        skin, others = (
+            examination.faces[face.id - 1].skin,
+            [other for other in assessed if other is not face and other.panel == face.panel],
+        )
         usual = [other for other in others if not other.flagged] or others
         relit = _relit(skin, face, usual) if skin and face.flagged and usual else None
         shading = shading_of(model.eigenfaces.basis.reconstruct(np.array(face.light.weights)))

@@ -1,28 +1,21 @@
-"""The faces of a photo: searched for as finely as it needs, numbered, and each either sampled or set aside."""
+"""The faces of a picture: found, numbered, sorted into its panels, and each either sampled or set aside."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lightforensics.core.errors import PhotoError
-from lightforensics.core.settings import Box
+from lightforensics.core.settings import Box, Settings
 from lightforensics.faces import quality
-from lightforensics.faces.detection import Detection, detect, refine
-from lightforensics.faces.frame import Frame, eye_centres
+from lightforensics.faces.cover import covered
+from lightforensics.faces.detection import Detection, refine
+from lightforensics.faces.frame import eye_centres
 from lightforensics.faces.head import Pose, head
+from lightforensics.faces.marking import eye_distance_of, marked_face
+from lightforensics.faces.search import at_least, search
 from lightforensics.faces.skin import Skin, sample_skin
-from lightforensics.photos.photo import Photo
-
-_SEARCH_SIDE = 800  # pixels on the long side of the first search, which finds eyes 0.8% of that side apart
-_TURNED_SIDE = 512  # and of the search in each other orientation, which most photos without faces pay for
-_FINEST_SCALE = 2.0  # the search sees a face that is just large enough at half its size
-_FINE_ENOUGH = 2.7  # and still, nearly always, at this reduction
-_NEAR_LIMIT = 10.0  # pixels between the eyes in a search: where one face is smaller, others may have been missed
-_MAX_SEARCH_PIXELS = 5_000_000
-_SURE = 7.0  # the best face of every upright validation photo is above this, and seldom that of a turned one
-_MIN_ADDED_CONFIDENCE = 0.5  # nearly every box with no face in the validation photos is below this
-_SAME_FRAME = 0.2  # eye distances
-_BOX_UNITS = 2.3  # eye distances across a box drawn round a face
+from lightforensics.photos.painting import painted_over
+from lightforensics.photos.panels import Layout, find_panels
+from lightforensics.photos.photo import Photo, is_coloured
 
 
 @dataclass(frozen=True)
@@ -34,89 +27,99 @@ class Face:
     skin: Skin | None  # None if the face can't be measured
     reason: str | None  # and then why not
     added: bool = False  # by the examiner
+    panel: int | None = 0  # its position among the panels; None for a profile picture
+
+    def set_aside(self, reason: str) -> "Face":
+        return replace(self, skin=None, reason=reason)
 
 
-def find_faces(photo: Photo, added: tuple[Box, ...] = ()) -> tuple[Photo, list[Face]]:
-    """The faces from left to right, and the photo at the size and turn in which they were found."""
-    while any(min(box[2:]) / _BOX_UNITS / photo.reduction < quality.MIN_EYE_DISTANCE for box in added):
-        if not (finer := photo.finer()):
-            break
-        photo = finer
-    photo, detections = _search(photo)
-    if photo.region is None and _best(detections) < _SURE:
-        scale = _scale_for(photo, _TURNED_SIDE)
-        best, degrees = max((_best(detect(photo.turn(turn).pixels, scale)), turn) for turn in (90, 270, 180))
-        if best >= _SURE:
-            photo, detections = _search(photo.turn(degrees))
-    faces = [face_at(photo, detection.landmarks) for detection in detections]
-    for box in added:
-        new = _added_face(photo, box)
-        same = [face for face in faces if Frame.of(face.landmarks).overlaps(Frame.of(new.landmarks))]
-        if new.skin or not same:  # a box that gives nothing never costs a face that was found
-            faces = [face for face in faces if not any(face is other for other in same)] + [new]
-    return photo, sorted(faces, key=lambda face: tuple(face.landmarks.mean(0)))
+@dataclass(frozen=True)
+class Finding:
+    photo: Photo  # at the size and in the turn in which the faces were found
+    faces: list[Face]  # from left to right
+    panels: list[Box]
+    searched_to: int | None  # the eye distance at which the search stopped, if smaller faces can be measured
 
 
-def _best(detections: list[Detection]) -> float:
-    return max((detection.confidence for detection in detections), default=-np.inf)
+def find_faces(photo: Photo, settings: Settings | None = None, mask: bytes | None = None) -> Finding:
+    """`mask` is the file of a copy of the photo in which parts are painted over."""
+    settings = settings or Settings()
+    for mark in settings.add_faces:
+        photo = at_least(photo, eye_distance_of(mark), quality.SHARP_EYE_DISTANCE)
+    found = search(photo, thorough=settings.thorough)
+    photo, spots = found.photo, [_Spot(detection) for detection in found.detections]
+    for mark in settings.add_faces:
+        detection, is_face = marked_face(photo, mark)
+        same = [spot for spot in spots if spot.detection.frame.overlaps(detection.frame)]
+        if not same:
+            spots.append(_Spot(detection, added=True, is_face=is_face))
+        elif is_face:  # a careless mark never costs a face that was found, nor moves it to a worse place
+            rivals = [detection, refine(photo.pixels, same[0].detection.frame)]
+            spots = [spot for spot in spots if spot is not same[0]]
+            spots.append(_Spot(max(rivals, key=lambda rival: rival.confidence), added=True))
+    spots.sort(key=lambda spot: tuple(spot.detection.landmarks.mean(0)))
+    layout = Layout.whole(photo.pixels, len(spots))
+    if spots and settings.panels and settings.region is None:
+        layout = find_panels(photo.pixels, np.array([spot.detection.landmarks.mean(0) for spot in spots]))
+    painted = None if mask is None else painted_over(photo, mask)
+    coloured = [is_coloured(pixels) for pixels in layout.insides(photo.pixels)]
+    faces = []
+    for spot, panel in zip(spots, layout.homes, strict=True):
+        in_colour = panel is None or coloured[panel]
+        confidence = np.inf if spot.added else spot.detection.confidence  # the examiner vouches for it
+        face = face_at(
+            photo,
+            spot.detection.landmarks,
+            yaw=spot.detection.yaw,
+            confidence=confidence,
+            coloured=in_colour,
+            painted=painted,
+        )
+        if not spot.is_face or panel is None:
+            face = face.set_aside(quality.AVATAR if spot.is_face else quality.NO_FACE)
+        faces.append(replace(face, added=spot.added, panel=panel))
+    searched_to = int(np.ceil(found.smallest)) if found.smallest > quality.MIN_EYE_DISTANCE else None
+    return Finding(photo, faces, [_box(photo, box - 0.5, shift=0.5) for box in layout.boxes], searched_to)
 
 
-def _scale_for(photo: Photo, side: int) -> float:
-    return max(_FINEST_SCALE, max(photo.pixels.shape[:2]) / side)
+@dataclass(frozen=True)
+class _Spot:
+    detection: Detection
+    added: bool = False
+    is_face: bool = True  # a mark may hold none
 
 
-def _search(photo: Photo) -> tuple[Photo, list[Detection]]:
-    scale = _scale_for(photo, _SEARCH_SIDE)
-    while True:
-        detections = detect(photo.pixels, scale)
-        smallest = min((Frame.of(detection.landmarks).unit / scale for detection in detections), default=np.inf)
-        affordable = photo.pixels[..., 0].size * (2 / scale) ** 2 <= _MAX_SEARCH_PIXELS
-        if smallest >= _NEAR_LIMIT or scale * photo.reduction <= _FINE_ENOUGH or not affordable:
-            return photo, detections
-        if scale < 2 * _FINEST_SCALE and (finer := photo.finer()):
-            photo = finer
-        elif scale > _FINEST_SCALE:
-            scale = max(scale / 2, _FINEST_SCALE)
-        else:
-            return photo, detections
+def _box(photo: Photo, points: np.ndarray, shift: float = 0) -> Box:
+    """Around working `points` (n, 2), in the full-size photo."""
+    points = photo.to_full(points) + shift
+    (left, top), (right, bottom) = np.clip([points.min(0), points.max(0)], 0, photo.size).round().astype(int).tolist()
+    return left, top, right - left, bottom - top
 
 
-def _added_face(photo: Photo, box: Box) -> Face:
-    x, y, width, height = box
-    centre = photo.from_full(np.array([x + width / 2, y + height / 2]))
-    if not ((centre >= 0) & (centre < photo.pixels.shape[1::-1])).all():
-        raise PhotoError(f"the added face {x},{y},{width},{height} lies outside what is examined")
-    unit = min(np.sqrt(width * height / 1.2) / _BOX_UNITS / photo.reduction, max(photo.pixels.shape))
-    # A box is drawn loosely, and says nothing of tilt.
-    starts = [
-        Frame(complex(*centre) + 0.2j * unit, unit * size * np.exp(1j * tilt))
-        for size in (0.75, 1, 1.25)
-        for tilt in (-0.4, 0, 0.4)
-    ]
-    rough = [refine(photo.pixels, start) for start in starts]
-    best = refine(photo.pixels, Frame.of(max(rough, key=lambda detection: detection.confidence).landmarks))
-    face = face_at(photo, best.landmarks, added=True)
-    if best.confidence < _MIN_ADDED_CONFIDENCE and not _most_agree(rough, best):
-        return Face(best.landmarks, box, face.eye_distance, face.pose, None, quality.NO_FACE, added=True)
-    return face
+def face_at(
+    photo: Photo,
+    landmarks: np.ndarray,
+    *,
+    yaw: float = 0,
+    confidence: float = np.inf,
+    coloured: bool = True,
+    painted: np.ndarray | None = None,
+    harsh: bool = False,
+) -> Face:
+    """`yaw` and `confidence` are those of its detection, if it had one.
 
-
-def _most_agree(attempts: list[Detection], best: Detection) -> bool:
-    """A face that the search missed scores low, but draws different starts to one frame. Other things scatter them."""
-    found = Frame.of(best.landmarks)
-    return bool(np.median([found.gap(Frame.of(attempt.landmarks)) for attempt in attempts]) < _SAME_FRAME)
-
-
-def face_at(photo: Photo, landmarks: np.ndarray, *, added: bool = False, min_level: int = quality.MIN_LEVEL) -> Face:
+    A `harsh` frame from a training series may be nearly all shadow, and nothing in it is taken for a covering.
+    """
     pose = head().fit(landmarks)
     eye_distance = float(np.linalg.norm(np.subtract(*eye_centres(landmarks)))) * photo.reduction
-    skin = None
-    if not (reason := quality.geometry_problem(eye_distance, pose)):
-        skin = sample_skin(photo.light, landmarks, pose, coloured=photo.coloured)
-        reason = quality.light_problem(skin, min_level)
     brow = landmarks[17:27] + 0.3 * (landmarks[27] - landmarks[8])
-    outline = photo.to_full(np.vstack([landmarks, brow]))
-    (left, top), (right, bottom) = np.clip([outline.min(0), outline.max(0)], 0, photo.size).round().astype(int).tolist()
-    return Face(
-        landmarks, (left, top, right - left, bottom - top), eye_distance, pose, None if reason else skin, reason, added
-    )
+    face = Face(landmarks, _box(photo, np.vstack([landmarks, brow])), eye_distance, pose, None, None)
+    geometry = quality.Geometry.of(pose, yaw, photo.reduction)
+    if reason := geometry.problem:
+        return face.set_aside(reason)
+    skin = sample_skin(photo.light, landmarks, pose, coloured=coloured, painted=painted)
+    if not harsh:
+        skin = skin.without(covered(skin.texture))
+    if reason := quality.light_problem(skin, quality.MIN_HARSH_LEVEL if harsh else quality.MIN_LEVEL):
+        return face.set_aside(reason)
+    return replace(face, skin=replace(skin, reliability=quality.reliability(geometry, skin, confidence)))

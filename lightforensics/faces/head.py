@@ -91,6 +91,10 @@ class Head:
     def shaped_landmarks(self, shape: np.ndarray) -> np.ndarray:
         return self.landmarks + np.tensordot(shape, self.landmark_modes, 1)
 
+    def eye_distance(self, shape: np.ndarray) -> float:
+        """In cm."""
+        return float(np.linalg.norm(np.subtract(*self.shaped_landmarks(shape)[36:48].reshape(2, 6, 3).mean(1))))
+
     def shaped_surface(self, shape: np.ndarray) -> np.ndarray:
         return self.surface + np.tensordot(shape.astype(np.float32), self.surface_modes, 1)
 

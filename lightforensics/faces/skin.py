@@ -21,11 +21,13 @@ class Skin:
     """A face on the head's grid."""
 
     texture: np.ndarray  # (ROWS, COLUMNS, 3) linear RGB
-    visible: np.ndarray  # (ROWS, COLUMNS) 0 to 1: on the face, inside the picture and turned to the camera
+    visible: np.ndarray  # (ROWS, COLUMNS) 0 to 1: on the face, in the picture, turned to the camera and bare
     normals: np.ndarray  # (ROWS, COLUMNS, 3) in the camera's frame
     rotation: np.ndarray  # (3, 3) from the head's frame to the camera's
     coloured: bool = True  # False in a black-and-white or toned photo
     size: float = 1.0  # pixels a cm. No evidence of light, but a sign of how far apart two faces stand
+    bare: float = 1.0  # the share of the face in view that nothing covers
+    reliability: float = 1.0  # above 0 and up to 1: less for a small, turned or covered face
 
     @classmethod
     def seen(cls, texture: np.ndarray, normals: np.ndarray, rotation: np.ndarray, within: np.ndarray) -> Self:
@@ -33,6 +35,11 @@ class Skin:
         normals = (normals @ rotation.T).astype(np.float32)
         facing = np.clip((normals[..., 2] - _GRAZING[0]) / (_GRAZING[1] - _GRAZING[0]), 0, 1)
         return cls(texture, facing * within, normals, rotation)
+
+    def without(self, covered: np.ndarray) -> Self:
+        """With the points that are `covered` (ROWS, COLUMNS; 0 to 1) left out."""
+        visible = self.visible * (1 - covered)
+        return replace(self, visible=visible, bare=self.bare * float(visible.sum() / (self.visible.sum() + _TINY)))
 
     @cached_property
     def colours(self) -> np.ndarray:
@@ -60,8 +67,10 @@ class Skin:
         return self.colours[:, 1] >= CLIPPED
 
 
-def sample_skin(pixels: np.ndarray, landmarks: np.ndarray, pose: Pose, *, coloured: bool = True) -> Skin:
-    """Sample `pixels`, as `Photo.light` gives them, where the posed head lies."""
+def sample_skin(
+    pixels: np.ndarray, landmarks: np.ndarray, pose: Pose, *, coloured: bool = True, painted: np.ndarray | None = None
+) -> Skin:
+    """Sample `pixels`, as `Photo.light` gives them, where the posed head lies and `painted` (height, width) is 0."""
     model = head()
     surface = model.shaped_surface(pose.shape)
     points = pose.project(surface) + model.pull(landmarks - pose.project(model.shaped_landmarks(pose.shape)))
@@ -70,4 +79,8 @@ def sample_skin(pixels: np.ndarray, landmarks: np.ndarray, pose: Pose, *, colour
     patch, places = linear_around(pixels, points, SPACING * pose.scale / 1.25)
     texture = cv2.remap(patch, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     skin = Skin.seen(texture, normals_of(surface), pose.rotation, inside & model.face)
+    if painted is not None:
+        at = np.clip(np.rint(points).astype(int), 0, np.array(painted.shape[::-1]) - 1)
+        marks = painted[at[..., 1], at[..., 0]]
+        skin = skin.without(cv2.dilate(marks, np.ones((3, 3), np.uint8)).astype(np.float32))
     return replace(skin, coloured=coloured, size=pose.scale)

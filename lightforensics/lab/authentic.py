@@ -1,5 +1,6 @@
 """The photos that a model is calibrated on. Near-copies and bursts would pass for more evidence, so they count once."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,6 +9,7 @@ import numpy as np
 from lightforensics.batch.discovery import Skipped
 from lightforensics.core.errors import DataError, PhotoError
 from lightforensics.core.progress import Progress
+from lightforensics.core.settings import Settings
 from lightforensics.faces.finding import find_faces
 from lightforensics.faces.person import Person, View
 from lightforensics.lab.images import Images
@@ -18,6 +20,9 @@ from lightforensics.workers.pool import LocalPool
 
 MIN_PHOTOS = 100  # with fewer, no threshold can promise the default false-alarm rate
 MAX_PHOTOS = 10_000  # their faces are held in memory, 0.1 MB each
+_WELL_SEEN = (
+    0.5  # reliability. Photos with too little evidence to raise an alarm would lower the threshold for the rest
+)
 
 
 @dataclass(frozen=True)
@@ -26,13 +31,17 @@ class Authentic:
     fingerprints: Fingerprints  # of those photos, and of the near-copies that they stand for
 
 
-def authentic_photos(images: Images, views: frozenset[View], jobs: int | None, progress: Progress | None) -> Authentic:
+def authentic_photos(
+    images: Images, views: frozenset[View], jobs: int | None, progress: Progress | None, *, panels: bool = True
+) -> Authentic:
     """What becomes of the other photos is noted in `images`."""
     if len(images.named) > MAX_PHOTOS:
         raise DataError(f"there are {len(images.named):,} photos, and the limit is {MAX_PHOTOS:,}: use a random sample")
     names, groups, prints = [], [], []
     with LocalPool(jobs, len(images.named)) as pool:
-        for name, _, (people, fingerprint) in images.through(partial(_seen, views), pool, progress):
+        for name, _, (people, fingerprint) in images.through(
+            partial(_seen, views, Settings(panels=panels)), pool, progress
+        ):
             names.append(name)
             groups.append(people)
             prints.append(fingerprint)
@@ -47,13 +56,24 @@ def authentic_photos(images: Images, views: frozenset[View], jobs: int | None, p
     return Authentic([groups[at] for at in kept], Fingerprints.joined(prints))
 
 
-def _seen(views: frozenset[View], source: Source) -> tuple[list[Person], Fingerprints]:
-    photo, faces = find_faces(Photo.of(open_picture(source)[0]))
-    # `replace` leaves behind what each skin has cached, which needn't travel back from the worker.
-    people = [Person.seen(photo.light, face.landmarks, replace(face.skin), views) for face in faces if face.skin]
-    if len(people) < 2:
-        raise PhotoError("it has fewer than two usable faces")
-    return people, Fingerprints.of(photo, [face.box for face in faces])
+def _seen(views: frozenset[View], settings: Settings, source: Source) -> tuple[list[Person], Fingerprints]:
+    """The usable faces of the picture's fullest panel."""
+    found = find_faces(Photo.of(open_picture(source)[0]), settings)
+    panels: dict[int | None, list[Person]] = defaultdict(list)
+    for face in found.faces:
+        if face.skin:  # `replace` leaves behind what it has cached, which needn't travel back from the worker
+            panels[face.panel].append(Person.seen(found.photo.light, face.landmarks, replace(face.skin), views))
+    people = max(panels.values(), key=_well_seen, default=[])
+    if _well_seen(people) < 2:
+        raise PhotoError(
+            "it has fewer than two usable faces"
+            + (" in one photo: --no-panels takes it whole" if len(panels) > 1 else "")
+        )
+    return people, Fingerprints.of(found.photo, [face.box for face in found.faces])
+
+
+def _well_seen(people: list[Person]) -> int:
+    return sum(person.skin.reliability >= _WELL_SEEN for person in people)
 
 
 def _families(prints: list[Fingerprints]) -> list[list[int]]:

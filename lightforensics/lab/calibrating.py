@@ -26,9 +26,11 @@ class Calibrated:
     people: list[Person]  # those that `trials` counts
 
 
-def calibrate_on(base: Model, images: Images, jobs: int | None = None, progress: Progress | None = None) -> Calibrated:
+def calibrate_on(
+    base: Model, images: Images, jobs: int | None = None, progress: Progress | None = None, *, panels: bool = True
+) -> Calibrated:
     """`base`, which need have no calibration yet, with every method calibrated on `images` and their fingerprints."""
-    photos = authentic_photos(images, base.views, jobs, progress)
+    photos = authentic_photos(images, base.views, jobs, progress, panels=panels)
     with one_thread():
         trials, people = swap_faces(photos.groups)
         fitted = _calibrations(base, trials, people)

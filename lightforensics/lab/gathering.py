@@ -11,6 +11,7 @@ import numpy as np
 from lightforensics.batch.discovery import Skipped
 from lightforensics.core.errors import PhotoError
 from lightforensics.core.progress import Progress
+from lightforensics.core.settings import Settings
 from lightforensics.faces.detection import refine
 from lightforensics.faces.finding import face_at, find_faces
 from lightforensics.faces.frame import Frame
@@ -27,7 +28,7 @@ _CROP_SHAPES = (0.7, 1.05)  # width over height
 # A tight crop lacks the jaw and the hair, so it scores lower than a whole face. The best of 1,200 blobs scored 1.3.
 _CROP_CONFIDENCE = 2.0
 _MIN_CROPS = 0.25  # of a series that must look like tight crops: the others are too harshly lit to tell
-_MIN_LEVEL = 4  # a basis should know harsh light, which leaves most of a face dark
+_CLEAR = 0.8  # reliability: the hidden parts of a face would enter the basis as if they were light
 _NOT_THE_FACE = "no face was found, and it doesn't match the face in the other frames"
 
 
@@ -62,7 +63,7 @@ def _crop_landmarks(size: Sequence[int]) -> np.ndarray:
 
 
 def _skin_at(photo: Photo, landmarks: np.ndarray) -> Skin:
-    face = face_at(photo, photo.from_full(landmarks), min_level=_MIN_LEVEL)
+    face = face_at(photo, photo.from_full(landmarks), harsh=True)
     if face.skin is None:
         raise PhotoError(face.reason)
     return face.skin
@@ -80,10 +81,14 @@ def _sight(source: Source) -> _Sighting:
         if found.confidence > _CROP_CONFIDENCE and together(expected, found.landmarks):
             landmarks = _crop_landmarks(photo.size)
             return _Sighting(photo.size, [_compact(_skin_at(photo, landmarks))], "", landmarks, tight=True)
-    photo, faces = find_faces(photo)
+    finding = find_faces(photo, Settings(panels=False))
+    photo, faces = finding.photo, finding.faces
     alone = photo.to_full(faces[0].landmarks) if len(faces) == 1 and not photo.turned else None
     reason = next((face.reason for face in faces if face.reason), "no face was found")
-    return _Sighting(photo.picture.size, [_compact(face.skin) for face in faces if face.skin], reason, alone)
+    clear = [face.skin for face in faces if face.skin and face.skin.reliability >= _CLEAR]
+    if not clear and any(face.skin for face in faces):
+        reason = "its faces are too small, turned or covered to learn from"
+    return _Sighting(photo.picture.size, list(map(_compact, clear)), reason, alone)
 
 
 def _sample(source: Source, landmarks: np.ndarray) -> _Sample:

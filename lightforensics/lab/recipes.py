@@ -92,9 +92,14 @@ def train_daylight(spectra: StrPath) -> Built:
 
 
 def calibrate(
-    photos: Sources, *, model: Model | StrPath | None = None, jobs: int | None = None, progress: Progress | None = None
+    photos: Sources,
+    *,
+    model: Model | StrPath | None = None,
+    panels: bool = True,
+    jobs: int | None = None,
+    progress: Progress | None = None,
 ) -> Built:
     """Calibrate every method of `model` on photos that are known to be authentic."""
     base, images = model if isinstance(model, Model) else Model.load(model), Images.of(photos)
-    calibrated = calibrate_on(base, images, jobs, progress).model
+    calibrated = calibrate_on(base, images, jobs, progress, panels=panels).model
     return Built(_made_from(calibrated, [model, *(source for _, source in images.named)]), images.skipped)

@@ -28,6 +28,7 @@ class Reference:
     detail: np.ndarray  # (faces,) the strength of the rest, relative to a typical face's
     tints: np.ndarray  # (faces, 4, 2) as `illuminant.observe` gives them; NaN without colour
     sizes: np.ndarray  # (faces,)
+    reliabilities: np.ndarray  # (faces,)
     metric_photos: np.ndarray  # (metric faces,)
     trial_photos: np.ndarray
     trial_swaps: np.ndarray
@@ -49,7 +50,8 @@ class Reference:
 
     def model_with(self, kind: str, estimator: Eigenfaces | Illuminant, step: Step) -> Model:
         """The shipped model with a new basis, calibrated for that basis's own method and no other."""
-        faces = [Measured({kind: x}, size) for x, size in zip(self._lightings(estimator), self.sizes, strict=True)]
+        each = zip(self._lightings(estimator), self.sizes.tolist(), self.reliabilities.tolist(), strict=True)
+        faces = [Measured.of({kind: lighting}, size, reliability) for lighting, size, reliability in each]
         count = len(self.metric_photos)
         metric = fit_metric(faces[:count], self.metric_photos, kind)
         calibration = calibration_from(Trials(self.trial_photos, self.trial_swaps), faces[count:], {kind: metric})

@@ -82,5 +82,5 @@ def main_light(skin: Skin, weights: np.ndarray) -> MainLight:
     power, fill = np.maximum(
         np.linalg.solve(lights * weights @ lights.T + 1e-6 * np.eye(2), lights * weights @ skin.shading), 0
     )
-    uncertainty = np.hypot(np.degrees(np.sqrt(2 * (1 - length))), _LEAST_UNCERTAINTY)
+    uncertainty = np.hypot(np.degrees(np.sqrt(2 * (1 - length))), _LEAST_UNCERTAINTY) / np.sqrt(skin.reliability)
     return MainLight(mean / max(length, 1e-9), float(uncertainty), float(power / (power + fill + 1e-9)))

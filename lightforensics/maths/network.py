@@ -1,7 +1,7 @@
 """Running a neural network. This is the one place that knows which library does it."""
 
+from functools import cache
 from pathlib import Path
-from typing import Self
 
 import cv2
 import numpy as np
@@ -16,12 +16,13 @@ class Network:
         """From the bytes of an ONNX file, as uint8."""
         self._net = cv2.dnn.readNetFromONNX(graph)
 
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        """A shipped network."""
-        return shipped.load(path, lambda data: cls(np.frombuffer(data, np.uint8)))
-
     def __call__(self, **inputs: np.ndarray) -> np.ndarray:
         for name, values in inputs.items():
             self._net.setInput(np.ascontiguousarray(values, np.float32), name)
         return self._net.forward()
+
+
+@cache
+def shipped_network(path: Path) -> Network:
+    """One of the files in `shipped`, loaded once."""
+    return shipped.load(path, lambda data: Network(np.frombuffer(data, np.uint8)))

@@ -65,10 +65,10 @@ class Model:
     def measure(self, people: Sequence[Person]) -> list[Measured]:
         """Every kind of evidence, for the people of one photo."""
         people = [replace(person) for person in people]  # copies, so that what estimators derive isn't kept
-        found = {kind: estimator.measure(people) for kind, estimator in self.estimators.items()}
+        found = zip(*(estimator.measure(people) for estimator in self.estimators.values()), strict=True)
         return [
-            Measured({kind: lightings[index] for kind, lightings in found.items()}, person.skin.size)
-            for index, person in enumerate(people)
+            Measured.of(dict(zip(self.estimators, lightings, strict=True)), person.skin.size, person.skin.reliability)
+            for person, lightings in zip(people, found, strict=True)
         ]
 
     def terms(self, settings: Settings) -> Terms:

@@ -39,6 +39,7 @@ class Filing:
     batch_size: int = 1
     skipped: int = 0  # files that the batch passed over
     model: str | None = None  # as the user named it
+    mask: str | None = None  # the same
     windows: bool = sys.platform == "win32"  # where the user is, which a cluster's worker may not be
 
     def paths(self, result: Result) -> dict[str, str]:

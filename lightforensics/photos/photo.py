@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import cv2
@@ -96,10 +95,6 @@ class Photo:
     def light(self) -> np.ndarray:
         """What light is measured in, with the shape of `pixels`: encoded sRGB if uint8, linear if float32."""
         return self.pixels if self.linear is None else self.linear
-
-    @cached_property
-    def coloured(self) -> bool:
-        return is_coloured(self.pixels)
 
 
 def _fits(picture: Decoder, reduction: int) -> bool:

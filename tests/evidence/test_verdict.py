@@ -141,3 +141,33 @@ def test_an_expected_light_counts_as_another_face_would(system):
     assert comparable([alone], ["kind"]) == [0]
     assert judge([alone], *system).face_ratios == judge([odd, own], *system).face_ratios[:1]
     assert judge([alone], *system).flagged == [0]
+
+
+def in_panel(faces, panel):
+    return [replace(x, panel=panel) for x in faces]
+
+
+@pytest.mark.parametrize("panels", [2, 6])
+def test_the_false_alarm_rate_is_for_the_whole_picture(system, panels):
+    rng = np.random.default_rng(panels)
+    pictures = ([x for panel in range(panels) for x in in_panel(photo(rng, 2), panel)] for _ in range(300))
+    assert np.mean([bool(judge(faces, *system).flagged) for faces in pictures]) < 0.05
+
+
+def test_a_face_alone_in_its_panel_is_not_compared():
+    faces = photo(np.random.default_rng(0), 3)
+    assert comparable([*in_panel(faces[:1], 1), *faces[1:]], ["kind"]) == [1, 2]
+
+
+def test_a_face_that_can_hardly_be_measured_hardly_moves_the_ratio(system):
+    rng = np.random.default_rng(4)
+    faces = [*photo(rng, 2), face(np.full(len(SPREAD), 2.0))]
+    faint = Measured.of(photo(rng, 1)[0].lightings, 0.3, 0.02)
+    assert judge([*faces, faint], *system).log10_lr == pytest.approx(judge(faces, *system).log10_lr, abs=0.15)
+
+
+def test_a_faint_bystander_does_not_decide_between_two_faces(system):
+    rng = np.random.default_rng(4)
+    two, faint = [*photo(rng, 1), face(np.full(len(SPREAD), 6.0))], Measured.of(photo(rng, 1)[0].lightings, 0.3, 0.1)
+    judgement = judge([faint, *two], *system)
+    assert judgement.flagged == sorted(judgement.paired) == [1, 2]

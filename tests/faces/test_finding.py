@@ -4,17 +4,18 @@ import skimage.data
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
-from lightforensics import PhotoError, check
-from lightforensics.faces import detection, finding
+from lightforensics import PhotoError, Result, check
+from lightforensics.faces import detection, marking, proposals
 from lightforensics.faces.frame import Frame, eye_centres
 from lightforensics.faces.head import Pose, head
 from lightforensics.faces.verifier import verify
+from lightforensics.output.text import wording
 
-from support import PASTED_FACE, relit
+from support import PASTED_FACE, SPLICED, detect, records, relit
 
 
 def test_landmarks_fall_on_a_real_face(astronaut):
-    (found,) = detection.detect(np.ascontiguousarray(astronaut), 2)
+    (found,) = detect(astronaut)
     np.testing.assert_allclose(eye_centres(found.landmarks), [(107, 101), (151, 104)], atol=3)
 
 
@@ -39,19 +40,19 @@ def test_dark_and_tilted_real_faces_are_found(astronaut, hopper, gain, tilt):
 def test_a_partly_hidden_face_is_found(astronaut, hidden):
     pixels = astronaut.copy()
     pixels[hidden] = (40, 60, 90)
-    (found,) = detection.detect(pixels, 2)
+    (found,) = detect(pixels)
     np.testing.assert_allclose(eye_centres(found.landmarks), [(107, 101), (151, 104)], atol=8)
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_verifier_corrects_a_rough_frame(astronaut, seed):
     rng, pixels = np.random.default_rng(seed), np.ascontiguousarray(astronaut)
-    truth = Frame.of(detection.detect(pixels, 2)[0].landmarks)
+    truth = Frame.of(detect(pixels)[0].landmarks)
     shift, turn = np.exp(2j * np.pi * rng.random(2))
     rough = Frame(truth.centre + 0.2 * shift * truth.axis, truth.axis * np.exp(0.2 * turn))
-    logit, frame = verify(pixels, rough)
-    assert logit > 0
-    assert max(abs(frame.centre - truth.centre), abs(frame.axis - truth.axis)) < 0.1 * truth.unit
+    reading = verify(pixels, rough)
+    assert reading.logit > 0
+    assert truth.gap(reading.frame) < 0.1
 
 
 @pytest.mark.parametrize("name", ["coffee", "text", "page", "coins", "logo"])
@@ -62,10 +63,10 @@ def test_things_are_not_faces(name):
 
 def test_a_small_face_is_listed_with_its_remedy(astronaut, spliced):
     photo = spliced.copy()
-    photo.paste(Image.fromarray(astronaut).resize((90, 90)), (0, 0))
-    small = check(photo).faces[0]
+    photo.paste(Image.fromarray(astronaut).resize((40, 40)), (0, 0))
+    small = check(photo, panels=False, add_faces=[(12, 10, 16, 18)]).faces[0]
     assert not small.assessed
-    assert "px apart, 20 needed: look for a larger copy" in small.reason
+    assert "px apart, 8 needed: look for a larger copy" in small.reason
 
 
 @pytest.mark.parametrize(("gain", "words"), [(0.006, "too dark"), (5, "clipped")])
@@ -118,7 +119,7 @@ def test_a_missed_face_can_be_added(spliced, spliced_result, monkeypatch):
 
 def test_an_added_face_need_not_score_well(spliced, spliced_result, monkeypatch):
     monkeypatch.setattr(detection, "MIN_CONFIDENCE", np.inf)
-    monkeypatch.setattr(finding, "_MIN_ADDED_CONFIDENCE", np.inf)
+    monkeypatch.setattr(marking, "_MIN_CONFIDENCE", np.inf)
     result = check(spliced, add_faces=[spliced_result.faces[0].box, (400, 400, 120, 140), (1150, 5, 60, 70)])
     assert [face.assessed for face in result.faces] == [True, False, False]
 
@@ -154,3 +155,63 @@ def test_a_toned_photo_has_no_colour_evidence(spliced, tone):
 def test_corners_mistaken_for_a_box_cost_no_face(spliced, spliced_result, box):
     boxes = np.array([face.box for face in check(spliced, add_faces=[box]).faces if face.assessed])
     assert all(abs(boxes - face.box).max(1).min() < 8 for face in spliced_result.faces)
+
+
+def on_a_wall(photo, eyes, size):
+    """`photo` in the middle of a large picture, with eyes about that far apart."""
+    small = photo.resize([round(side * eyes / 58) for side in photo.size], Image.Resampling.LANCZOS)
+    wall = photo.resize((4, 2)).resize(size, Image.Resampling.BILINEAR)
+    wall.paste(small, ((size[0] - small.width) // 2, (size[1] - small.height) // 2))
+    return wall
+
+
+@pytest.mark.parametrize(
+    ("eyes", "size", "degrees"), [(23, (4000, 3000), 0), (23, (4000, 3000), 180), (30, (12000, 1500), 0)]
+)
+def test_small_faces_alone_in_a_large_picture_are_found(spliced, eyes, size, degrees):
+    result = check(on_a_wall(spliced, eyes, size).rotate(degrees))
+    assert (result.flagged, len(result.faces), result.picture.turned) == ([PASTED_FACE], 4, degrees)
+
+
+def test_the_result_says_where_the_search_stopped_and_thorough_goes_on(spliced, spliced_result, tmp_path):
+    on_a_wall(spliced, 14, (6000, 4000)).save(path := tmp_path / "wide.jpg", quality=92)
+    (quick,), (thorough,) = records(path), records(path, "--thorough")
+    assert (quick["faces"], quick["picture"]["searched_to"]) == ([], 30)
+    assert "faces with eyes under 30 px apart not searched for" in wording.headline(Result.from_record(quick))
+    assert [face["flagged"] for face in thorough["faces"]] == [False, False, True, False]
+    assert thorough["picture"]["searched_to"] is spliced_result.picture.searched_to is None
+
+
+def test_a_search_in_bands_finds_what_one_pass_finds(spliced, monkeypatch):
+    whole = proposals.search(np.asarray(spliced), 2)
+    monkeypatch.setattr(proposals, "_MAX_PASS", 20_000)
+    banded = proposals.search(np.asarray(spliced), 2)
+    np.testing.assert_allclose([x.frame.centre for x in banded], [x.frame.centre for x in whole], atol=0.1)
+
+
+def test_evidence_fades_as_a_photo_shrinks(spliced):
+    """Down to the limit, past which the ratio is 1."""
+    results = [check(on_a_wall(spliced, eyes, (400, 200)), panels=False) for eyes in np.arange(14, 6.9, -0.25)]
+    ratios = np.array([result.log10_lr or 0 for result in results])
+    assert (results[0].flagged, results[-1].assessed) == ([PASTED_FACE], False)
+    assert abs(ratios[[result.assessed for result in results]][-1]) < 0.5
+
+
+def test_a_point_adds_a_face_as_a_box_does(spliced_result, monkeypatch):
+    centres = [
+        (x + width // 2 + 15, y + height // 2 - 10) for x, y, width, height in (x.box for x in spliced_result.faces)
+    ]
+    (record,) = records(SPLICED, "--face", "{},{}".format(*centres[0]))
+    assert [face["added"] for face in record["faces"]] == [True, False, False, False]
+    monkeypatch.setattr(detection, "MIN_CONFIDENCE", np.inf)
+    result = check(SPLICED, add_faces=[*centres, (1250, 20)])
+    assert [face.assessed for face in result.faces] == [True] * 4 + [False]
+    np.testing.assert_allclose([x.box for x in result.faces[:4]], [x.box for x in spliced_result.faces], atol=5)
+
+
+def test_too_many_tiny_faces_do_not_cost_the_large_ones(spliced, monkeypatch):
+    monkeypatch.setattr(detection, "MAX_FACES", 5)
+    photo = spliced.copy()
+    photo.paste(spliced.resize((200, 88), Image.Resampling.LANCZOS), (0, 0))
+    result = check(photo, panels=False)
+    assert (result.flagged, len(result.faces), result.picture.searched_to) == ([PASTED_FACE], 4, 16)

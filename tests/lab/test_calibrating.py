@@ -47,7 +47,9 @@ def lab(trained, tmp_path_factory, heads):
     for number in range(PHOTOS):
         scene(heads, number).save(folder / f"{number}.jpg", quality=90)
     ImageOps.mirror(scene(heads, 0)).resize((320, 160)).save(folder / "copy.jpg")
-    done = run("calibrate", folder, "--model", trained[0], "--output", output := folder.parent / "lab.lfm")
+    done = run(
+        "calibrate", folder, "--no-panels", "--model", trained[0], "--output", output := folder.parent / "lab.lfm"
+    )
     assert done.returncode == 0, done.stderr
     return folder, output, done
 
@@ -60,8 +62,10 @@ def test_calibrating_a_trained_model_on_a_labs_photos(lab):
     assert [step["command"] for step in model.history] == ["train", "calibrate"]
     assert model.history[-1]["photos"] == PHOTOS
     assert folder.name.encode() not in model.data
-    verdicts = [record["verdict"] for record in records("--model", output, "--include", "[0-9]*", folder)]
-    assert verdicts.count("inconsistent") <= 1
+    verdicts = [
+        record["verdict"] for record in records("--model", output, "--no-panels", "--include", "[0-9]*", folder)
+    ]
+    assert verdicts.count("inconsistent") <= 1 < PHOTOS - 2 < verdicts.count("consistent")
     with pytest.raises(SettingsError):
         lightforensics.check(SPLICED, model=model, false_alarm_rate=0.01)
 
@@ -90,12 +94,16 @@ def test_few_photos_saved_many_times_are_refused(heads):
         for scale in np.linspace(0.8, 1.3, 21)
     ]
     with pytest.raises(DataError, match=r"105 photos .* leaves 5, and at least 100"):
-        lightforensics.calibrate(saved)
+        lightforensics.calibrate(saved, panels=False)
     with pytest.raises(DataError, match=r"1 photos have two or more usable faces, and at least 100"):
         lightforensics.calibrate([CONSISTENT])
+    with pytest.raises(DataError, match="fewer than two usable faces in one photo"):
+        lightforensics.calibrate(saved[:1])  # portraits side by side are a collage
 
 
 def test_photos_under_one_light_are_refused(heads, monkeypatch):
     monkeypatch.setattr("lightforensics.lab.trials.SWAPS", 200)
     with pytest.raises(DataError, match="under other light"):
-        calibrate_on(replace(Model.load(), calibrations={}), Images.of(scene(heads, n, 0) for n in range(PHOTOS)))
+        calibrate_on(
+            replace(Model.load(), calibrations={}), Images.of(scene(heads, n, 0) for n in range(PHOTOS)), panels=False
+        )

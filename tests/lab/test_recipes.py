@@ -10,13 +10,12 @@ from PIL import Image
 import lightforensics
 from lightforensics import Model
 from lightforensics.core.errors import DataError
-from lightforensics.faces.detection import detect
 from lightforensics.lab.reference import reference
 from lightforensics.lab.spectra import read_spectra
 from lightforensics.lighting.illuminant import WAVELENGTHS
 from lightforensics.model.fingerprints import Fingerprints
 
-from support import CONSISTENT, SAMPLES, SPLICED, records, relit, run
+from support import CONSISTENT, SAMPLES, SPLICED, detect, records, relit, run
 
 FACES = sorted((SAMPLES / "faces").iterdir())
 
@@ -53,7 +52,7 @@ def test_frames_too_harsh_for_the_detector_are_used_and_junk_is_named(tmp_path):
     folder = shutil.copytree(SAMPLES / "faces", tmp_path / "faces")
     frame = np.asarray(Image.open(FACES[0]))
     harsh = past_a_door(frame)
-    assert not detect(harsh, 2)
+    assert not detect(harsh)
     Image.fromarray(harsh).save(folder / "harsh.png")
     Image.fromarray(frame * 0 + 128).save(folder / "blank.png")
     Image.fromarray(skimage.data.brick()).resize(frame.shape[1::-1]).save(folder / "wall.png")
@@ -93,7 +92,7 @@ def test_a_frame_takes_its_place_from_a_series_only_if_it_holds_that_face(hopper
 
 
 def test_tight_crops_in_memory():
-    (face,) = detect(np.asarray(Image.open(SAMPLES / "faces" / "azimuth+00_elevation+05.jpg")), 2)
+    (face,) = detect(np.asarray(Image.open(SAMPLES / "faces" / "azimuth+00_elevation+05.jpg")))
     inner = slice(17, None)
     (width, left), (height, top) = (
         np.polyfit(reference().crop_landmarks[inner, i], face.landmarks[inner, i], 1) for i in (0, 1)

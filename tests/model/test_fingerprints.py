@@ -16,8 +16,8 @@ from support import CONSISTENT, ROOT, relit
 
 
 def fingerprint(source):
-    photo, faces = find_faces(Photo.of(open_picture(source)[0]))
-    return Fingerprints.of(photo, [face.box for face in faces])
+    found = find_faces(Photo.of(open_picture(source)[0]))
+    return Fingerprints.of(found.photo, [face.box for face in found.faces])
 
 
 def resaved(image, quality):

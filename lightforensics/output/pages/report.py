@@ -61,6 +61,7 @@ def _command(name: str, result: Result, filing: Filing) -> str:
         ("--method", result.terms.method),
         ("--false-alarm-rate", settings.false_alarm_rate),
         ("--model", filing.model),
+        ("--mask", filing.mask),
         ("--region", settings.region),
         ("--question", settings.question),
         *(("--face", box) for box in settings.add_faces),
@@ -71,5 +72,8 @@ def _command(name: str, result: Result, filing: Filing) -> str:
         for option, value in given
         if value
         for word in (option, ",".join(map(str, value)) if isinstance(value, tuple) else str(value))
+    ]
+    options += [
+        flag for flag, given in (("--no-panels", not settings.panels), ("--thorough", settings.thorough)) if given
     ]
     return quoting.command_line(["lightforensics", "check", *options], name, windows=filing.windows)

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from lightforensics.core.result import FaceResult
+from lightforensics.core.settings import Box
 from lightforensics.examination.examine import Examination
 from lightforensics.maths import sphere
 from lightforensics.output.pictures.charts import INK, font
@@ -15,6 +16,7 @@ from lightforensics.output.text import wording
 
 _SIDES = (900, 1400)  # the long side is brought within these
 _FLAGGED, _PLAIN, _UNUSED, _LIGHT = "#d92d20", "#ffffff", "#c9ced6", "#ffd23f"
+_PANEL, _PANEL_TAG = "#5cc8ff", "#0b62a4"
 _FRONTAL = 0.25  # a light whose sideways part is shorter than this comes from the camera, and has no arrow
 
 
@@ -27,13 +29,17 @@ def marked(examination: Examination) -> Image.Image:
         cv2.resize(photo.pixels, size, interpolation=cv2.INTER_AREA if zoom < 0.5 else cv2.INTER_LINEAR)
     )
     draw = ImageDraw.Draw(image)
-    corners = {
-        face.id: (photo.from_full(np.cumsum(np.reshape(face.box, (2, 2)), 0) - 0.5) + 0.5) * zoom
-        for face in result.faces
-    }
-    paired = bool(result.flagged) and len(result.flagged) == sum(face.assessed for face in result.faces)
-    if paired:  # either may be the odd one, so neither is singled out
-        first, second = (corners[number] for number in result.flagged)
+
+    def placed(box: Box) -> np.ndarray:
+        """Its top left and bottom right corners in `image`."""
+        return (photo.from_full(np.cumsum(np.reshape(box, (2, 2)), 0) - 0.5) + 0.5) * zoom
+
+    for number, panel in enumerate(result.panels if result.has_panels else (), 1):
+        _panel(draw, image, placed(panel), number)
+    corners = {face.id: placed(face.box) for face in result.faces}
+    pairs = result.rivals
+    for pair in pairs:  # either may be the odd one, so neither is singled out
+        first, second = (corners[number] for number in pair)
         low = min(max(first[1, 1], second[1, 1]) + 26, image.height - 16)
         path = [
             (first[:, 0].mean(), first[1, 1]),
@@ -50,7 +56,7 @@ def marked(examination: Examination) -> Image.Image:
     for face in result.faces:
         (left, top), (right, _) = corners[face.id]
         text_size = int(np.clip((right - left) / 4, 12, 20))
-        note = ": lit differently" if face.flagged and not paired else ""
+        note = ": lit differently" if face.flagged and not any(face.id in pair for pair in pairs) else ""
         _tag(
             draw,
             image,
@@ -66,6 +72,13 @@ def _line(draw: ImageDraw.ImageDraw, points: np.ndarray, colour: str, width: int
     """With a dark edge, to show on any background."""
     for fill, extra in ((INK, 2), (colour, 0)):
         draw.line(points.ravel().tolist(), fill, width + extra, "curve")
+
+
+def _panel(draw: ImageDraw.ImageDraw, image: Image.Image, corners: np.ndarray, number: int) -> None:
+    """Drawn a little inside, so that two that touch both show."""
+    (left, top), (right, bottom) = corners + np.array([[4], [-4]])
+    _line(draw, np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]), _PANEL, 2)
+    _tag(draw, image, (left + 36, top + 12), f"photo {number}", 14, _PANEL_TAG)
 
 
 def _box(draw: ImageDraw.ImageDraw, corners: np.ndarray, face: FaceResult) -> None:

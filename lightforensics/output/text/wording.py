@@ -13,6 +13,7 @@ CONSISTENT_CAVEAT = "“Consistent” does not prove a photo authentic: skilled 
 INCONSISTENT_CAVEAT = "This is not proof of editing: separate lamps, shade or a face on a poster can do the same."
 
 _LEVELS = ((2, "inconclusive"), (10, "weak"), (100, "moderate"), (1000, "moderately strong"))  # upper bounds
+_LISTED_PANELS = 3  # whose faces a headline names
 _SIDEWAYS, _RAISED, _BEHIND = 15, 20, 100  # degrees from which a light is said to be so
 _HIDDEN = {"Cc", "Cf", "Cs", "Zl", "Zp"}  # Unicode categories that steer a terminal or reorder text
 _JOINERS = "\u200c\u200d"  # which Persian, Indic scripts and emoji need
@@ -53,25 +54,39 @@ def kind(name: str) -> str:
 
 
 def headline(result: Result) -> str:
-    """What was found, and on which faces."""
-    if not result.assessed:
-        return result.reason or ""
-    assessed = [face.id for face in result.faces if face.assessed]
-    question, flagged = result.terms.settings.question, result.flagged
-    others = [number for number in assessed if number not in (flagged or [question or 0])]
-    if not flagged:
-        between = f"{faces([question])} and {faces(others)}" if question else faces(assessed)
-        none = "no clear" if (result.log10_lr or 0) > 0 else "no"
-        found = f"{none} lighting difference between {between}"
-    elif others:
-        found = f"{faces(flagged)} {'is' if len(flagged) == 1 else 'are'} lit differently from {faces(others)}"
-    else:
-        found = f"{faces(flagged)} are lit differently from each other"
-    if missed := [face.id for face in result.faces if not face.assessed]:
-        found += f"; {faces(missed)} not examined"
-    if (picture := result.picture) and picture.frames > 1:
-        found += f"; only frame {picture.frame} of {picture.frames} examined"
-    return found
+    """What was found, on which faces, and what was not looked at."""
+    parts = [_finding(result) if result.assessed else result.reason or ""]
+    if result.is_split:
+        compared = "; faces were compared within each" if result.assessed else ""
+        parts.append(f"{len(result.panels)} separate photos{compared}")
+    if result.assessed and (missed := [face.id for face in result.faces if not face.assessed]):
+        parts.append(f"{faces(missed)} not examined")
+    if (picture := result.picture) and picture.searched_to:
+        parts.append(f"faces with eyes under {picture.searched_to} px apart not searched for")
+    if result.assessed and picture and picture.frames > 1:
+        parts.append(f"only frame {picture.frame} of {picture.frames} examined")
+    return "; ".join(parts)
+
+
+def _finding(result: Result) -> str:
+    question, groups = result.terms.settings.question, result.compared
+    if result.flagged:
+        return ", and ".join(_difference(group, result) for group in groups if set(group) & set(result.flagged))
+    none = "no clear" if (result.log10_lr or 0) > 0 else "no"
+    if question:
+        others = [number for group in groups if question in group for number in group if number != question]
+        return f"{none} lighting difference between {faces([question])} and {faces(others)}"
+    if len(groups) > _LISTED_PANELS:
+        return f"{none} lighting difference within any photo"
+    return f"{none} lighting difference between {', or between '.join(map(faces, groups))}"
+
+
+def _difference(group: list[int], result: Result) -> str:
+    flagged = result.flagged
+    odd, others = [x for x in group if x in flagged], [x for x in group if x not in flagged]
+    if odd in result.rivals:
+        return f"{faces(odd)} are lit differently from each other"
+    return f"{faces(odd)} {'is' if len(odd) == 1 else 'are'} lit differently from {faces(others)}"
 
 
 def level(log10_lr: float) -> str:
@@ -88,10 +103,10 @@ def times(log10_lr: float) -> str:
 def propositions(result: Result) -> tuple[str, str]:
     """The two that were weighed, the favoured one first."""
     question = result.terms.settings.question
-    sides = (
-        f"{faces([question]) if question else 'one face'} came from another photo",
-        "the faces were photographed together",
-    )
+    one = faces([question]) if question else "one face"
+    sides = (f"{one} came from another photo", "the faces were photographed together")
+    if result.is_split:
+        sides = (f"{one} was pasted into its photo", "the faces within each photo were photographed together")
     return sides if (result.log10_lr or 0) > 0 else (sides[1], sides[0])
 
 
@@ -146,12 +161,27 @@ def choices(result: Result) -> list[str]:
         notes.append(f"The examiner added {faces(added)}.")
     if settings.region:
         notes.append(f"Only the region {','.join(map(str, settings.region))} was examined.")
+    elif not settings.panels:
+        notes.append("The whole picture was taken as one photo.")
+    if result.has_panels:
+        notes += [_panel(number, result) for number in range(1, len(result.panels) + 1)]
+        notes.append("If the picture is one photo after all, --no-panels compares all its faces.")
+    if settings.mask_sha256:
+        notes.append(f"What the examiner's mask ({settings.mask_sha256[:12]}) paints over was not measured.")
+    if picture and picture.searched_to and not settings.thorough:
+        notes.append("--thorough searches for smaller faces.")
     if picture and picture.frames > 1:
         notes.append(f"Frame {picture.frame} of {picture.frames} was examined.")
     if picture and picture.turned:
         notes.append(f"The photo was turned {picture.turned}° clockwise to bring its faces upright.")
     reasons = dict.fromkeys(gap for face in result.faces if result.assessed for gap in face.light.gaps)
     return notes + [f"{reason.capitalize()}." for reason in reasons]
+
+
+def _panel(number: int, result: Result) -> str:
+    inside = [face.id for face in result.faces if face.panel == number]
+    box = ",".join(map(str, result.panels[number - 1]))
+    return f"Photo {number} is at {box}, with {faces(inside) if inside else 'no face'}."
 
 
 def summary(tally: Tally) -> str:
