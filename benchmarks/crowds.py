@@ -5,30 +5,33 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.options import data_parser
 from lightforensics import Model, Settings
-from lightforensics.evidence.verdict import Measured, judge
-from lightforensics.lab.gathering import Images
-from lightforensics.lab.recipes import authentic_skins
-from training.data.labelled import recipe_parser
+from lightforensics.evidence.scores import Measured
+from lightforensics.evidence.verdict import judge
+from lightforensics.lab.authentic import authentic_photos
+from lightforensics.lab.images import Images
 
 ROUNDS = 8  # draws from each photo
+CLEAR = 0.5  # the reliability of the faces that are swapped
 
 
 def main() -> None:
-    parser = recipe_parser(__doc__)
+    parser = data_parser(__doc__)
     parser.add_argument("--split", default="test")
     args = parser.parse_args()
     model, rng, counts = Model.load(), np.random.default_rng(0), Counter[str]()
     terms = model.terms(Settings())
-    groups = authentic_skins(Images.of(args.data / "groups" / args.split), None, None)
-    photos = [[model.measure(skin) for skin in skins] for skins in groups]
+    groups = authentic_photos(Images.of(args.data / "groups" / args.split), model.views, None, None).groups
+    photos = [model.measure(people) for people in groups]
 
     def flagged(faces: list[Measured]) -> list[int]:
-        return judge(faces, model.metrics_for(terms.method), model.calibrations[terms.method], terms.threshold).flagged
+        return judge(faces, model.metrics, model.calibrations[terms.method], terms.threshold).flagged
 
-    for photo in (photo for photo in photos * ROUNDS if len(photo) >= 5):
+    clear_ones = [[face for face in photo if face.reliability > CLEAR] for photo in photos]
+    for photo in (photo for photo in clear_ones * ROUNDS if len(photo) >= 5):
         five = [photo[index] for index in rng.permutation(len(photo))[:5]]
-        donors = [face for other in photos if other is not photo for face in other]
+        donors = [face for other in clear_ones if other is not photo for face in other]
         pasted = [replace(face, lightings=donors[rng.integers(len(donors))].lightings) for face in five[3:]]
         both, clear = flagged(five[:3] + pasted) == [3, 4], all(flagged([*five[:3], x]) == [3] for x in pasted)
         counts.update({"groups of five": 1, "both flagged": both, "each flagged when alone": clear})

@@ -1,4 +1,4 @@
-"""On labelled group photos: faces found, landmark error, and false alarms by number of faces and by skin tone."""
+"""On labelled groups: faces found, landmark error, wrong splits, and false alarms by faces and by skin tone."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -6,14 +6,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from benchmarks.options import data_parser
 from lightforensics import Model, Settings
 from lightforensics.examination.examine import examine
 from lightforensics.faces.frame import Frame
 from lightforensics.faces.head import head
 from lightforensics.faces.skin import sample_skin
 from lightforensics.maths import srgb
-from training.data.labelled import labelled_photos, recipe_parser
+from training.data.labelled import labelled_photos
 
+ACROSS = 20  # faces in a row of the sheet
 JUDGED = [36, 39, 42, 45, 30, 48, 54]  # eye corners, nose tip and mouth corners
 
 
@@ -40,12 +42,13 @@ def by_thirds(title: str, values: list[float], hits: list[bool]) -> None:
 
 
 def main() -> None:
-    parser = recipe_parser(__doc__)
+    parser = data_parser(__doc__)
     parser.add_argument("--split", default="test")
     parser.add_argument("--sheet", type=Path, help="draw the scored faces that have no label, to see which are faces")
     args = parser.parse_args()
     model, photos = Model.load(), labelled_photos(args.data / "groups" / args.split)
     found, tones, levels, errors, strays, alarms, spreads, flags = [], [], [], [], [], defaultdict(list), [], []
+    split = 0
     for photo in photos:
         seen, pixels = examine(photo.path, None, model, model.terms(Settings())), photo.read()
         ours = [seen.photo.to_full(face.landmarks) for face in seen.faces]
@@ -58,6 +61,12 @@ def main() -> None:
                 np.linalg.norm((x - truth)[JUDGED], axis=1).mean() / np.linalg.norm(truth[36] - truth[45])
                 for x in matches[:1]
             ]
+        real = [
+            face
+            for x, face in zip(ours, seen.faces, strict=True)
+            if any(same_face(Frame.of(t), Frame.of(x)) for t in photo.landmarks)
+        ]
+        split += len({face.panel for face in real}) > 1
         scored = [points for points, face in zip(ours, seen.faces, strict=True) if face.skin]
         strays += [
             Frame.of(x).chip(pixels)
@@ -75,11 +84,21 @@ def main() -> None:
     print(f"Found {np.mean(found):.1%} of {len(found)} usable faces; median landmark error {np.median(errors):.2%}")
     by_thirds("Found, by stops of skin below eyes and teeth:", tones, found)
     by_thirds("Found, by the skin's linear brightness:", levels, found)
+    print(f"Split between two labelled faces: {split} of {len(photos)} photos")
     print(f"Scored without a label: {len(strays)} in {len(photos)} photos")
     print("False alarms by faces:", "; ".join(f"{name}: {sum(x)} of {len(x)}" for name, x in sorted(alarms.items())))
     by_thirds("False alarms, by stops between the lightest and darkest face:", spreads, flags)
     if args.sheet and strays:
-        Image.fromarray(np.hstack(strays)).save(args.sheet)
+        Image.fromarray(
+            np.vstack(
+                [
+                    np.hstack(row)
+                    for row in np.reshape(
+                        strays + [0 * strays[0]] * (-len(strays) % ACROSS), (-1, ACROSS, *strays[0].shape)
+                    )
+                ]
+            )
+        ).save(args.sheet)
 
 
 if __name__ == "__main__":

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.options import data_parser
 from lightforensics import Model
 from lightforensics.lab.spectra import daylight_basis, skin_basis
 from lightforensics.lighting.illuminant import colour_of, tint_of
 from lightforensics.maths.sphere import angles_between
-from training.data.labelled import recipe_parser
 from training.data.spectra import D65, read_skins, read_spectra
 
 FOLDS = 5
@@ -16,7 +16,7 @@ TRIALS = 2000  # in each fold
 
 
 def main() -> None:
-    data, rng = recipe_parser(__doc__).parse_args().data, np.random.default_rng(0)
+    data, rng = data_parser(__doc__).parse_args().data, np.random.default_rng(0)
     daylights, skins, shipped = read_spectra(data, "daylight-granada"), read_skins(data), Model.load().illuminant
     print("Granada, variance in 1, 2, 3 components:", *(f"{x:.2%}" for x in daylight_basis(daylights, []).explained))
     cameras = read_spectra(data, "cameras").reshape(-1, 3, skins.shape[1])

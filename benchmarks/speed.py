@@ -17,8 +17,10 @@ import psutil
 from PIL import Image
 
 import lightforensics
+from benchmarks.options import data_parser
 from lightforensics.faces.frame import Frame
-from training.data.labelled import ROOT, LabelledPhoto, labelled_photos, recipe_parser
+from training.data.labelled import LabelledPhoto, labelled_photos
+from training.workspace import ROOT
 
 TOOL = [shutil.which("lightforensics", path=sysconfig.get_path("scripts"))]
 CHECK = [*TOOL, "check", "--format", "jsonl"]
@@ -154,7 +156,7 @@ def scaling(data: Path, folder: Path) -> None:
 
 
 def main() -> None:
-    parser = recipe_parser(__doc__)
+    parser = data_parser(__doc__)
     parser.add_argument("--split", default="test")
     parser.add_argument("--parts", nargs="+", default=["targets", "others", "scaling"])
     args = parser.parse_args()

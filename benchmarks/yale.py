@@ -3,19 +3,20 @@
 import numpy as np
 from PIL import Image
 
+from benchmarks.options import data_parser
 from lightforensics import Model
 from lightforensics.evidence.error_rates import Estimate
-from lightforensics.evidence.verdict import stacked
+from lightforensics.evidence.scores import stacked
+from lightforensics.faces.person import Person
 from lightforensics.lighting.harmonics import fit_light
 from lightforensics.lighting.main_light import main_light
 from lightforensics.maths import sphere
 from lightforensics.maths.pca import Basis
 from training.data import yale
-from training.data.labelled import recipe_parser
 
 
 def main() -> None:
-    parser = recipe_parser(__doc__)
+    parser = data_parser(__doc__)
     parser.add_argument("--split", default="test")
     args = parser.parse_args()
     crops = [Image.open(path) for path in sorted((args.data / "yale-b" / "train" / "yaleB01").glob("*.png"))]
@@ -30,13 +31,12 @@ def main() -> None:
             np.degrees(np.arccos(main_light(x.skin, fit_light(x.skin).weights).direction @ x.light)) for x in frontal
         ]
         print(f"As {'linear' if linear else 'sRGB'}: median error {np.median(errors):.1f}° on {len(errors)} images")
-        people, faces = np.array([shot.person for shot in shots]), [model.measure(shot.skin) for shot in shots]
+        people, faces = np.array([shot.person for shot in shots]), model.measure([Person(shot.skin) for shot in shots])
         pairs, same = people[:, None] < people, sphere.angles_between(np.array([shot.light for shot in shots])) < 0.5
-        distances = {
-            "D": model.estimators["harmonics"].compare([x.lightings["harmonics"] for x in faces])["harmonic_distance"]
-        }
+        coefficients = np.array([face.lightings["harmonics"].summary["coefficients"] for face in faces])
+        distances = {"D": sphere.shading_distances(coefficients)}
         for kind in ("harmonics", "eigenface", "learned"):
-            features, _, noise = stacked(faces, kind)
+            features, _, noise = stacked([face.lightings[kind] for face in faces])
             distances[f"{kind} distance"] = model.metrics[kind].squared_distances(features, noise)
         for name, matrix in distances.items():
             auc = Estimate.of_auc(matrix[pairs & ~same], matrix[pairs & same]).value

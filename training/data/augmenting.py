@@ -42,7 +42,7 @@ def _other_person(texture: np.ndarray, retoned: float, rng: np.random.Generator)
         sheen = np.float32(rng.uniform(0, 0.1)) * texture[..., 2:] ** 2 / (texture[..., 2].mean() + 1e-4)
         texture = np.maximum(texture * absorbed + (1 - absorbed) * sheen, 0)
     if rng.random() < 0.6:  # tan, flush and make-up, which are about the same on both sides
-        marks = _smooth(rng.integers(5, 14), 2, rng) * np.float32(rng.uniform(0, 0.06))
+        marks = _smooth(int(rng.integers(5, 14)), 2, rng) * np.float32(rng.uniform(0, 0.06))
         texture = texture * cv2.exp(cv2.transform(marks + marks[:, ::-1], _PIGMENTS))
     if rng.random() < 0.12:
         turn = rng.uniform(0, 2 * np.pi)

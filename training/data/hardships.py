@@ -18,6 +18,10 @@ def _oval(points: np.ndarray, centre: complex, width: float, height: float, edge
     return ((1 - radius) * np.float32(1 / edge) + 0.5).clip(0, 1)[..., None]
 
 
+def _lenses(points: np.ndarray, size: float, edge: float = 0.15) -> np.ndarray:
+    return np.maximum(*(_oval(points, x - 0.5j, size, 0.75 * size, edge) for x in (-0.5, 0.5)))
+
+
 def _cloth(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Something to cover a face with: a plain colour, mostly dark, or another part of the picture."""
     if rng.random() < 0.35:
@@ -34,10 +38,10 @@ def burden(image: np.ndarray, frame: Frame, rng: np.random.Generator) -> None:
     if not patch.size:
         return
     rows, columns = np.indices(patch.shape[:2], np.float32)
-    points = (columns + 1j * rows + np.complex64(complex(*low) - frame.centre)) / np.complex64(frame.axis)
+    points = np.asarray((columns + 1j * rows + complex(*low) - complex(frame.centre)) / complex(frame.axis))
     whole = _oval(points, -0.1j, rng.uniform(1.2, 1.9), rng.uniform(1.7, 2.1), 0.25)
 
-    def cover(mask: np.ndarray, paint: np.ndarray) -> None:
+    def cover(mask: np.ndarray, paint: np.ndarray | np.float32) -> None:
         patch[:] += mask * (paint - patch)
 
     if rng.random() < 0.3:  # darker skin keeps its highlights
@@ -49,10 +53,25 @@ def burden(image: np.ndarray, frame: Frame, rng: np.random.Generator) -> None:
     if rng.random() < 0.08:  # a beard, or a scarf
         cover(_oval(points, 1.0j, 0.9, rng.uniform(0.5, 0.85), 0.4), patch * rng.uniform(0.25, 0.7))
     if rng.random() < 0.12:  # sunglasses, or eyes in the shadow of the brow
-        size, edge = rng.uniform(0.3, 0.5), rng.uniform(0.2, 1)
-        lenses = sum(_oval(points, x - 0.5j, size, 0.75 * size, edge) for x in (-0.5, 0.5))
-        cover(np.minimum(lenses, 1), patch * rng.uniform(0.1, 0.6))
-    if rng.random() < 0.25:  # a hat, and the shadow of its brim
+        cover(_lenses(points, rng.uniform(0.3, 0.5), rng.uniform(0.2, 1)), patch * rng.uniform(0.1, 0.6))
+    if rng.random() < 0.1:  # spectacles, and the light on them
+        size, rim = rng.uniform(0.36, 0.5), rng.uniform(0.72, 0.92)
+        outer, inner = _lenses(points, size), _lenses(points, rim * size)
+        cover(outer - inner, patch * rng.uniform(0.05, 0.5))
+        cover(inner * rng.exponential(0.12), np.float32(0.8))
+    if rng.random() < 0.12:  # a bar over the eyes, a caption or a sticker
+        place = complex(rng.normal(0, 0.15), -0.55) if rng.random() < 0.6 else complex(*rng.normal(0, 0.5, 2))
+        offset, (width, height) = points - place, rng.uniform((0.5, 0.15), (1.4, 0.42))
+        inside = (abs(offset.real) < width) & (abs(offset.imag) < height)
+        cover(inside[..., None].astype(np.float32), rng.random(3) * rng.choice([0, 0.4, 1]))
+    if rng.random() < 0.1:  # a mask
+        top = rng.uniform(-0.35, 0.1)
+        cloth = _cloth(patch, rng) if rng.random() < 0.4 else rng.uniform(0.5, 0.95) * rng.uniform(0.6, 1, 3) ** 0.5
+        shape = _oval(
+            points, complex(rng.normal(0, 0.1), (top + 1.4) / 2), rng.uniform(0.95, 1.2), (1.4 - top) / 2, 0.08
+        )
+        cover(shape, cloth)
+    if rng.random() < 0.2:  # a hat, and the shadow of its brim
         brim, height = rng.uniform(-1.15, -0.6), rng.uniform(0.45, 0.75)
         shadow = _oval(points, brim * 1j, 1.3, rng.uniform(0.3, 1.2), rng.uniform(0.2, 0.8))
         cover(shadow, patch * rng.uniform(0.35, 1))
@@ -65,7 +84,7 @@ def burden(image: np.ndarray, frame: Frame, rng: np.random.Generator) -> None:
 
 
 def clutter(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Signs and patterns drawn on 8-bit `pixels`. The training photos are cropped too closely to show many."""
+    """Signs and patterns drawn on 8-bit `pixels`."""
     side, drawn = (
         len(pixels),
         np.ascontiguousarray(pixels[..., rng.permutation(3) if rng.random() < 0.3 else [0, 1, 2]]),

@@ -1,6 +1,5 @@
-"""The labelled group photos, and the command line that every recipe shares."""
+"""The labelled group photos."""
 
-import argparse
 import csv
 from collections import defaultdict
 from dataclasses import dataclass
@@ -9,8 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-ROOT = Path(__file__).resolve().parents[2]
-CACHE = ROOT / "build" / "cache"
+from lightforensics.faces.frame import Frame
 
 # For each of the 68 landmarks, the one that takes its place in a mirror.
 MIRRORED = np.r_[
@@ -26,7 +24,11 @@ class LabelledPhoto:
     pose: np.ndarray  # (faces, 3): yaw, pitch and roll in degrees
 
     def read(self) -> np.ndarray:
-        return np.asarray(ImageOps.exif_transpose(Image.open(self.path)).convert("RGB"))
+        return read_pixels(self.path)
+
+
+def read_pixels(path: Path) -> np.ndarray:
+    return np.asarray(ImageOps.exif_transpose(Image.open(path)).convert("RGB"))
 
 
 def labelled_photos(folder: Path) -> list[LabelledPhoto]:
@@ -42,7 +44,6 @@ def labelled_photos(folder: Path) -> list[LabelledPhoto]:
     return [LabelledPhoto(folder / name, landmarks[at], usable[at], pose[at]) for name, at in sorted(members.items())]
 
 
-def recipe_parser(description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="the data folder that docs/training.md describes")
-    return parser
+def jittered(frame: Frame, amount: float, rng: np.random.Generator) -> Frame:
+    shift, turn = (complex(*rng.normal(0, amount, 2)) for _ in range(2))
+    return Frame(frame.centre + frame.axis * shift, frame.axis * np.exp(0.8 * turn))

@@ -6,10 +6,17 @@ import warnings
 import torch
 from torch import nn
 
+ANY_SIZE = {"input": {2: "height", 3: "width"}}  # for `exported`
+
+
+def planes_of(pictures: torch.Tensor) -> torch.Tensor:
+    """(n, height, width, channels) as (n, channels, height, width), without moving them in memory."""
+    return pictures.permute(0, 3, 1, 2)
+
 
 def block(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
     return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(True)
+        nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(True)
     )
 
 
@@ -20,6 +27,18 @@ class Residual(nn.Module):
 
     def forward(self, planes: torch.Tensor) -> torch.Tensor:
         return torch.relu(planes + self.inner(planes))
+
+
+class Level(nn.Module):
+    """One level of a U-Net: what `inner` makes of a half-size copy is added back."""
+
+    def __init__(self, width: int, inner_width: int, *inner: nn.Module) -> None:
+        super().__init__()
+        back = nn.Conv2d(inner_width, width, 1), nn.Upsample(scale_factor=2.0)
+        self.inner = nn.Sequential(block(width, inner_width, 2), *inner, *back)
+
+    def forward(self, planes: torch.Tensor) -> torch.Tensor:
+        return planes + self.inner(planes)
 
 
 def exported(

@@ -36,6 +36,7 @@ def _log_noise(output: torch.Tensor) -> torch.Tensor:
 class ShadingLayers(nn.Module):
     """Both halves of a face pass through the same layers; their sum and difference are the features."""
 
+    inputs: tuple[str, ...] = ("halves",)
     even, odd = 24, 16  # features that a mirror keeps, and that it negates
 
     def __init__(self, width: int) -> None:
@@ -44,7 +45,7 @@ class ShadingLayers(nn.Module):
         self.head = nn.Sequential(nn.Linear(2 * CODE, 192), nn.ReLU(), nn.Linear(192, 1 + self.even + self.odd))
 
     def forward(self, halves: torch.Tensor) -> torch.Tensor:
-        """(faces, 1 + even + odd), in the order that `Network` reads."""
+        """(faces, 1 + even + odd), in the order that `Learned` reads."""
         both = self.trunk(halves).reshape(-1, 2 * CODE)
         left, right = self.head(both), self.head(torch.cat([both[:, CODE:], both[:, :CODE]], 1))
         even, odd = left + right, left - right
@@ -54,6 +55,7 @@ class ShadingLayers(nn.Module):
 class ColourLayers(nn.Module):
     """The face's tint, and a correction to it for what the face shows of its skin."""
 
+    inputs: tuple[str, ...] = ("halves", "tint")
     even, odd = 5, 0  # with more, it learns the shading again and adds less
 
     def __init__(self, width: int) -> None:
@@ -64,7 +66,10 @@ class ColourLayers(nn.Module):
         )
 
     def forward(self, halves: torch.Tensor, tint: torch.Tensor) -> torch.Tensor:
-        both, tint = self.trunk(halves).reshape(-1, 2 * CODE), 8 * (tint - torch.tensor([_SKIN_TINT]))
+        both, tint = (
+            self.trunk(halves).reshape(-1, 2 * CODE),
+            8 * (tint - torch.tensor([_SKIN_TINT], device=tint.device)),
+        )
         output = self.head(torch.cat([both[:, :CODE] + both[:, CODE:], tint], 1))
         return torch.cat([_log_noise(2 * output), output[:, 1:] + self.direct(tint)], 1)
 
@@ -74,7 +79,8 @@ class PairScore(nn.Module):
 
     def __init__(self, even: int, odd: int) -> None:
         super().__init__()
-        self.mirror = torch.cat([torch.ones(even), -torch.ones(odd)])
+        self.mirror: torch.Tensor
+        self.register_buffer("mirror", torch.cat([torch.ones(even), -torch.ones(odd)]))
         self.log_spread = nn.Parameter(torch.cat([torch.linspace(1.5, -1, even), torch.linspace(1.5, -1, odd)]))
         self.slope, self.bias = nn.Parameter(torch.tensor(0.4)), nn.Parameter(torch.tensor(0.0))
 

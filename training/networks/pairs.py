@@ -1,19 +1,22 @@
 """Batches of scenes for the lighting networks, and what it costs to mistake which of their faces share a light."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 import torch
 from torch.nn import functional
 
+from lightforensics.faces.person import Person
 from lightforensics.faces.skin import Skin
+from lightforensics.lighting.eigenfaces import log_shading
+from lightforensics.lighting.learned import INPUTS
 from training.data.augmenting import relit, rephotographed
-from training.data.skins import photographed
-from training.rendering.morphable import Morphable
-from training.rendering.transfer import rendered, shape_of
+from training.data.skins import Skins
+from training.networks.descent import Arrays, Tensors
+from training.rendering.transfer import Shape
 
+_POOL = 4000  # photos among which lookalikes are sought for one batch
 MAX_FACES = 4  # from one photo in one batch
 _NEAR_MISSES = 5  # for each face, of the batch's others
 
@@ -26,73 +29,89 @@ class Diet:
     twins: int  # pairs of rendered scenes in a batch
     relit: float  # the share of real photos that get one more lamp
     retoned: float  # the share of faces that get another skin tone
-    lookalikes: float  # the share of passes over the photos whose batches hold photos with like shading
+    lookalikes: float  # the share of batches that hold photos with like shading
     grey: float  # the share of scenes that lose their colour
     wrong: tuple[float, float, float]  # the weights of careless, near-miss and mirrored pairs
 
 
 @dataclass(frozen=True)
-class Batch:
-    skins: list[Skin]
-    scene: np.ndarray
-    family: np.ndarray  # twin scenes share one, and rendered families are negative
+class Scenes:
+    """Draws batches of real and rendered scenes."""
+
+    diet: Diet
+    inputs: tuple[str, ...]  # that the network takes
+    real: tuple[Skins, Skins]  # the same faces as they are, and worn
+    made: Skins
+    mean_shape: Shape
+
+    @cached_property
+    def _photos(self) -> list[np.ndarray]:
+        return [faces for faces in self.real[0].scenes() if self.diet.grey or self.real[0][faces[0]].coloured]
+
+    @cached_property
+    def _renders(self) -> list[np.ndarray]:
+        return self.made.scenes()
+
+    @cached_property
+    def _looks(self) -> np.ndarray:
+        """The mean log shading of each photo."""
+        return np.array(
+            [np.mean([log_shading(self.real[0][x]) for x in faces], 0) for faces in self._photos], np.float32
+        )
+
+    def _chosen(self, rng: np.random.Generator) -> np.ndarray:
+        """Any photos; or two halves, each from a neighbourhood of like shading that random cuts narrow down."""
+        if rng.random() >= self.diet.lookalikes:
+            return rng.choice(len(self._photos), self.diet.photos, replace=False)
+        halves = []
+        for group in np.array_split(rng.permutation(len(self._photos))[:_POOL], 2):
+            while len(group) > 2 * self.diet.photos:
+                line = np.subtract(*self._looks[rng.choice(group, 2, replace=False)])
+                group = np.array_split(group[np.argsort(self._looks[group] @ line)], 2)[rng.integers(2)]
+            halves.append(rng.choice(group, self.diet.photos // 2, replace=False))
+        return np.concatenate(halves)
+
+    def __call__(self, rng: np.random.Generator) -> Arrays:
+        diet, groups = self.diet, []  # each group with its family: twins share one, and rendered ones are negative
+        for family, index in enumerate(self._chosen(rng)):
+            skins = [self.real[rng.integers(2)][face] for face in rng.permutation(self._photos[index])[:MAX_FACES]]
+            skins = relit(skins, self.mean_shape, rng) if rng.random() < diet.relit else skins
+            groups.append((rephotographed(skins, diet.retoned, diet.grey, rng), family))
+        for twin in rng.integers(len(self._renders) // 2, size=diet.twins):
+            skins = [self.made[face] for face in np.concatenate(self._renders[2 * twin : 2 * twin + 2])]
+            skins = rephotographed(skins, diet.retoned, diet.grey, rng)
+            groups += [(skins[: len(skins) // 2], -1 - twin), (skins[len(skins) // 2 :], -1 - twin)]
+        skins, sizes = [skin for group, _ in groups for skin in group], [len(group) for group, _ in groups]
+        scenes, families = np.repeat(np.arange(len(groups)), sizes), np.repeat([family for _, family in groups], sizes)
+        return inputs_of(skins, self.inputs) | _pairs(skins, scenes, families)
 
 
-def _dealt(looks: np.ndarray, size: int, alike: bool, rng: np.random.Generator) -> list[np.ndarray]:
-    """All the photos in batches of about `size`. If `alike`, each half of one is of photos whose `looks` are alike."""
-    groups = [rng.permutation(len(looks))]
-    while alike and len(groups[0]) > 4 * size:
-        lines = [np.subtract(*looks[rng.choice(group, 2, replace=False)]) for group in groups]
-        sides = [group[np.argsort(looks[group] @ line)] for group, line in zip(groups, lines, strict=True)]
-        groups = [half for side in sides for half in np.array_split(side, 2)]
-    halves = [half for group in groups for half in np.array_split(rng.permutation(group), 2 * len(group) // size)]
-    order = rng.permutation(len(halves))
-    return [np.r_[halves[a], halves[b]] for a, b in zip(order[::2], order[1::2], strict=False)]
+def inputs_of(skins: list[Skin], names: tuple[str, ...]) -> Arrays:
+    return {name: np.concatenate([INPUTS[name](Person(skin)) for skin in skins]) for name in names}
 
 
-def batches(data: Path, diet: Diet, rng: np.random.Generator) -> Iterator[Batch]:
-    real, made = [photographed(data, "train", worn=worn) for worn in (False, True)], rendered(data)
-    scenes = [faces for faces in real[0].scenes() if diet.grey or real[0][faces[0]].coloured]
-    made_scenes, mesh = made.scenes(), Morphable.read(data)
-    mean_shape = shape_of(mesh, mesh.shaped(np.zeros(0), mouthSmile=0.4))
-    looks = np.array([np.mean([np.log(real[0][face].shading + 0.1) for face in faces], 0) for faces in scenes])
-    while True:
-        for chosen in _dealt(looks, diet.photos, rng.random() < diet.lookalikes, rng):
-            groups: list[tuple[list[Skin], int]] = []
-            for family, index in enumerate(chosen):
-                skins = [real[rng.integers(2)][face] for face in rng.permutation(scenes[index])[:MAX_FACES]]
-                skins = relit(skins, mean_shape, rng) if rng.random() < diet.relit else skins
-                groups.append((rephotographed(skins, diet.retoned, diet.grey, rng), family))
-            for twin in rng.integers(len(made_scenes) // 2, size=diet.twins):
-                skins = [made[face] for face in np.concatenate(made_scenes[2 * twin : 2 * twin + 2])]
-                skins = rephotographed(skins, diet.retoned, diet.grey, rng)
-                groups += [(skins[: len(skins) // 2], -1 - twin), (skins[len(skins) // 2 :], -1 - twin)]
-            sizes = [len(skins) for skins, _ in groups]
-            yield Batch(
-                [skin for skins, _ in groups for skin in skins],
-                np.repeat(np.arange(len(groups)), sizes),
-                np.repeat([family for _, family in groups], sizes),
-            )
-
-
-def loss(scores: tuple[torch.Tensor, ...], batch: Batch, diet: Diet) -> torch.Tensor:
-    """From the `scores` of every pair as it is, and with its first face mirrored."""
-    plain, mirror = scores
-    together, twins, real = (
-        batch.scene[:, None] == batch.scene,
-        batch.family[:, None] == batch.family,
-        batch.family >= 0,
-    )
-    same = together & ~np.eye(len(real), dtype=bool)
+def _pairs(skins: list[Skin], scene: np.ndarray, family: np.ndarray) -> Arrays:
+    """Which pairs (faces, faces) share a light, which don't, and which of those are near misses."""
+    together, twins, real = scene[:, None] == scene, family[:, None] == family, family >= 0
     apart = ~twins & (real[:, None] == real)
     # The donors that a careful forger would pick: those whose shading looks most alike.
-    shading = np.log(np.array([skin.shading for skin in batch.skins]) + 0.1)
+    shading = np.array([log_shading(skin) for skin in skins])
     squared = (shading**2).sum(1)
     unlike = np.where(apart, squared[:, None] + squared - 2 * shading @ shading.T, np.inf)
-    alike = apart & (unlike <= np.sort(unlike, 1)[:, [_NEAR_MISSES - 1]]) & real | twins & ~together
+    lookalikes = apart & real & (unlike <= np.sort(unlike, 1)[:, [_NEAR_MISSES - 1]])
+    return {
+        "same": together & ~np.eye(len(real), dtype=bool),
+        "apart": apart,
+        "alike": lookalikes | (twins & ~together),
+    }
 
-    def cost(score: torch.Tensor, pairs: np.ndarray) -> torch.Tensor:
-        return functional.softplus(score[torch.from_numpy(pairs)]).mean()
 
-    wrong = cost(plain, apart), cost(plain, alike), cost(mirror, same)
-    return cost(-plain, same) + sum(weight * part for weight, part in zip(diet.wrong, wrong, strict=True))
+def loss(scores: tuple[torch.Tensor, ...], batch: Tensors, diet: Diet) -> torch.Tensor:
+    """From the `scores` of every pair as it is, and with its first face mirrored."""
+    plain, mirror = scores
+
+    def cost(score: torch.Tensor, pairs: str) -> torch.Tensor:
+        return functional.softplus(score[batch[pairs]]).mean()
+
+    wrong = cost(plain, "apart"), cost(plain, "alike"), cost(mirror, "same")
+    return cost(-plain, "same") + sum(weight * part for weight, part in zip(diet.wrong, wrong, strict=True))

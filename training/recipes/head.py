@@ -1,29 +1,19 @@
-"""Derive the compact head from ICT-FaceKit and the training photos, and write models/head.npz."""
+"""Derive the compact head from ICT-FaceKit and the training photos: head.npz."""
 
 from dataclasses import asdict, replace
 
 import cv2
 import numpy as np
 
-from lightforensics.core import shipped
 from lightforensics.faces.head import COLUMNS, ROWS, SPACING, Head, coarse, head, mirror_order, normals_of
 from lightforensics.faces.skin import sample_skin
 from lightforensics.lighting.harmonics import fit_light
 from lightforensics.lighting.main_light import even_response, lamp_responses
 from training.data import yale
-from training.data.labelled import MIRRORED, LabelledPhoto, labelled_photos, recipe_parser
+from training.data.labelled import MIRRORED, LabelledPhoto, labelled_photos
 from training.rendering.morphable import TOP, Morphable, spread_directions
+from training.workspace import Workspace
 
-IDENTITY_MODES = 12
-# The mean and spread of each expression in group photos, where most people smile.
-EXPRESSIONS = {
-    "mouthSmile": (0.4, 0.35),
-    "jawOpen": (0.05, 0.12),
-    "mouthStretch": (0.05, 0.2),
-    "mouthPucker": (0.0, 0.15),
-    "eyeBlink": (0.1, 0.2),
-    "browInnerUp": (0.0, 0.3),
-}
 MEASURED_SHARE = 0.7  # Yale's 16 people are few, and mostly young men
 LAMPS = 400  # about 10 degrees apart
 
@@ -37,8 +27,8 @@ def masks(mesh: Morphable) -> tuple[np.ndarray, np.ndarray]:
         mask = cv2.fillConvexPoly(
             np.zeros((ROWS, COLUMNS), np.uint8), cv2.convexHull(np.rint(cells).astype(np.int32)), 1
         )
-        mask = cv2.dilate(mask, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * grow + 1, 2 * grow + 1)))
-        return (mask | mask[:, ::-1]).astype(bool)
+        grown = cv2.dilate(mask, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * grow + 1, 2 * grow + 1))) > 0
+        return grown | grown[:, ::-1]
 
     forehead = np.array([[-5.9, 6.5], [-3.8, TOP], [3.8, TOP], [5.9, 6.5]])
     face = region(np.vstack([marks[:17] * (0.89, 1) + (0, 0.55), forehead]))
@@ -47,9 +37,7 @@ def masks(mesh: Morphable) -> tuple[np.ndarray, np.ndarray]:
 
 
 def geometry(mesh: Morphable) -> Head:
-    mean = mesh.shaped(np.zeros(0), **{name: usual for name, (usual, _) in EXPRESSIONS.items()})
-    moves = [mesh.expressions[name] * spread for name, (_, spread) in EXPRESSIONS.items()]
-    modes = np.concatenate([mesh.identities[:IDENTITY_MODES], moves])
+    mean, modes = mesh.compact()
 
     def smooth(grid: np.ndarray) -> np.ndarray:
         """Soften the depth: no two faces share creases, and a photo can't place them."""
@@ -127,21 +115,20 @@ def with_measured_albedo(model: Head, shots: list[yale.Shot]) -> Head:
     return replace(model, albedo=albedo / albedo.mean())
 
 
-def ship(model: Head) -> Head:
+def stage(model: Head, work: Workspace) -> Head:
+    """Write it among the candidates, from which the next step loads it."""
     arrays = {name: array if array.dtype == bool else array.astype(np.float16) for name, array in asdict(model).items()}
-    np.savez(shipped.HEAD, **arrays | {"surface": model.surface.astype(np.float32)})
+    np.savez(work.models / "head.npz", allow_pickle=False, **arrays | {"surface": model.surface.astype(np.float32)})
     head.cache_clear()
     return head()
 
 
-def main() -> None:
-    data = recipe_parser(__doc__).parse_args().data
+def main(work: Workspace) -> None:
+    data = work.data
     photos = labelled_photos(data / "groups" / "train")[::5]
     faces = np.concatenate([photo.landmarks[photo.usable] for photo in photos])
-    model = ship(with_learned_landmarks(geometry(Morphable.read(data)), faces))
-    model = ship(with_learned_albedo(model, photos))
-    ship(with_measured_albedo(model, [shot for shot in yale.shots(data, "train") if shot.light[2] > yale.FRONTAL]))
-
-
-if __name__ == "__main__":
-    main()
+    model = stage(with_learned_landmarks(geometry(Morphable.read(data)), faces), work)
+    model = stage(with_learned_albedo(model, photos), work)
+    stage(
+        with_measured_albedo(model, [shot for shot in yale.shots(data, "train") if shot.light[2] > yale.FRONTAL]), work
+    )

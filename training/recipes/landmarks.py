@@ -1,23 +1,18 @@
-"""Train dlib's shape predictor and HOG detector on upright chips: models/landmarks.dat and models/detector.svm."""
+"""Train dlib's shape predictor and HOG detector on upright chips: landmarks.dat and detector.svm."""
 
 import cv2
 import dlib
 import numpy as np
 
-from lightforensics.core import shipped
 from lightforensics.faces.detection import ENLARGED, WHOLE_CHIP
 from lightforensics.faces.frame import Frame, grey
-from training.data.labelled import MIRRORED, LabelledPhoto, labelled_photos, recipe_parser
+from training.data.labelled import MIRRORED, LabelledPhoto, jittered, labelled_photos
+from training.workspace import Workspace
 
 WINDOW = dlib.rectangle(16, 16, 79, 79)  # brows to chin
 
 
-def jittered(frame: Frame, amount: float, rng: np.random.Generator) -> Frame:
-    shift, turn = (complex(*rng.normal(0, amount, 2)) for _ in range(2))
-    return Frame(frame.centre + frame.axis * shift, frame.axis * np.exp(0.8 * turn))
-
-
-def train_predictor(photos: list[LabelledPhoto], rng: np.random.Generator) -> None:
+def train_predictor(photos: list[LabelledPhoto], rng: np.random.Generator, jobs: int) -> dlib.shape_predictor:
     chips, shapes = [], []
     for photo in photos:
         pixels = photo.read()
@@ -35,11 +30,11 @@ def train_predictor(photos: list[LabelledPhoto], rng: np.random.Generator) -> No
     options = dlib.shape_predictor_training_options()
     options.cascade_depth, options.num_trees_per_cascade_level, options.tree_depth = 11, 100, 4
     options.nu, options.oversampling_amount, options.num_test_splits = 0.15, 2, 30
-    options.feature_pool_size, options.num_threads, options.random_seed = 500, 0, "0"
-    dlib.train_shape_predictor(chips, shapes, options).save(str(shipped.LANDMARKS))
+    options.feature_pool_size, options.num_threads, options.random_seed = 500, jobs, "0"
+    return dlib.train_shape_predictor(chips, shapes, options)
 
 
-def train_detector(photos: list[LabelledPhoto], rng: np.random.Generator) -> None:
+def train_detector(photos: list[LabelledPhoto], rng: np.random.Generator, jobs: int) -> dlib.simple_object_detector:
     chips, boxes = [], []
     for photo in photos[::5]:
         pixels = photo.read()
@@ -55,15 +50,11 @@ def train_detector(photos: list[LabelledPhoto], rng: np.random.Generator) -> Non
                 boxes.append([])
     options = dlib.simple_object_detector_training_options()
     options.detection_window_size, options.C, options.epsilon = WINDOW.area(), 10, 0.02
-    options.upsample_limit, options.num_threads = 0, 1
-    dlib.train_simple_object_detector(chips, boxes, options).save(str(shipped.DETECTOR))
+    options.upsample_limit, options.num_threads = 0, jobs
+    return dlib.train_simple_object_detector(chips, boxes, options)
 
 
-def main() -> None:
-    photos = labelled_photos(recipe_parser(__doc__).parse_args().data / "groups" / "train")
-    train_detector(photos, np.random.default_rng(0))
-    train_predictor(photos, np.random.default_rng(1))
-
-
-if __name__ == "__main__":
-    main()
+def main(work: Workspace) -> None:
+    photos = labelled_photos(work.data / "groups" / "train")
+    train_detector(photos, np.random.default_rng(0), work.jobs).save(str(work.models / "detector.svm"))
+    train_predictor(photos, np.random.default_rng(1), work.jobs).save(str(work.models / "landmarks.dat"))

@@ -1,33 +1,43 @@
-"""Assemble and calibrate the shipped lighting model: models/default.lfm and models/reference.npz."""
+"""Assemble and calibrate the lighting model: default.lfm and reference.npz.
 
-from dataclasses import asdict, replace
+It keeps the shipped networks, unless the recipe `lighting_networks` has made new ones.
+"""
+
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
-from lightforensics.core import shipped
-from lightforensics.core.settings import METHODS
 from lightforensics.evidence.metric import Metric
-from lightforensics.evidence.verdict import Measured
+from lightforensics.evidence.scores import Measured
 from lightforensics.faces.head import head, mirror_order
+from lightforensics.faces.person import Person
 from lightforensics.faces.skin import Skin
-from lightforensics.lab.gathering import Images, gather_shadings
-from lightforensics.lab.recipes import EIGENFACES, authentic_skins, calibrations, eigenface_basis, step
+from lightforensics.lab.calibrating import calibrate_on
+from lightforensics.lab.history import step
+from lightforensics.lab.images import Images
+from lightforensics.lab.recipes import EIGENFACES, eigenface_basis
 from lightforensics.lab.reference import Reference, fit_metric
-from lightforensics.lab.trials import Trials, swap_faces
+from lightforensics.lab.trials import Trials
+from lightforensics.lighting import registry
 from lightforensics.lighting.eigenfaces import Eigenfaces, log_shading
+from lightforensics.lighting.estimate import Estimator
 from lightforensics.lighting.harmonics import Harmonics
 from lightforensics.lighting.illuminant import observe
+from lightforensics.lighting.learned import Learned
 from lightforensics.maths.pca import Basis
-from lightforensics.model.model import ESTIMATORS, Model
+from lightforensics.model.model import Model
 from training.data import yale
-from training.data.labelled import CACHE, recipe_parser
 from training.data.skins import photographed
 from training.data.spectra import default_illuminant
+from training.workspace import Workspace
 
+CALIBRATION = ["groups/validation", "corpus/calibration"]
 REFERENCE_FACES = 6000  # enough for a metric, and `train` goes through them all
 
 
-def write_reference(skins: list[Skin], photos: np.ndarray, trials: Trials, template: np.ndarray) -> None:
+def write_reference(path: Path, skins: list[Skin], photos: np.ndarray, trials: Trials, template: np.ndarray) -> None:
     shadings = np.array([log_shading(skin) for skin in skins])
     known = shadings[: len(photos)]
     basis = Basis.fit(np.vstack([known, known[:, mirror_order()]]), shadings.shape[1])
@@ -42,45 +52,43 @@ def write_reference(skins: list[Skin], photos: np.ndarray, trials: Trials, templ
         np.sqrt((weights[:, EIGENFACES:] ** 2).sum(1) / basis.truncation_error(EIGENFACES)),
         np.array([observe(skin) if skin.coloured else np.full((4, 2), np.nan) for skin in skins]),
         np.array([skin.size for skin in skins]),
+        np.array([skin.reliability for skin in skins]),
         photos,
         trials.photos,
         trials.swaps,
         pose.project(head().shaped_landmarks(pose.shape)) / aspect,
     )
     arrays = {name: x.astype(np.float16 if x.dtype.kind == "f" else np.int32) for name, x in asdict(reference).items()}
-    np.savez_compressed(shipped.REFERENCE, **arrays)
+    np.savez_compressed(path, **arrays)
 
 
-def main() -> None:
-    data = recipe_parser(__doc__).parse_args().data
-    labelled = photographed(data, "train")
-    skins, photos = [labelled[index] for index in range(len(labelled))], np.array(labelled.records["scene"])
-    groups = authentic_skins(Images.of(data / "groups" / "validation"), None, None)
-    trials, trial_skins = swap_faces(groups)
-    write_reference(skins[:REFERENCE_FACES] + trial_skins, photos[:REFERENCE_FACES], trials, yale.template(data))
+def _network(work: Workspace, kind: str) -> tuple[Estimator, Metric]:
+    if not (path := work.build / f"{kind}.npz").exists():
+        return Model.load().estimators[kind], Model.load().metrics[kind]
+    with np.load(path) as file:
+        return Learned(file["graph"], file["mirror"], tuple(file["inputs"].tolist())), Metric.direct(file["spread"])
 
-    images = Images.of(data / "groups" / "train")
-    shadings = gather_shadings(images, None, None)
-    fitted = {
+
+def _uncalibrated(work: Workspace) -> Model:
+    skins = photographed(work, "train")
+    shadings, photos = np.array([log_shading(skin) for skin in skins]), np.array(skins.records["scene"])
+    estimators = {
         "eigenface": Eigenfaces(eigenface_basis(shadings)),
         "harmonics": Harmonics(),
-        "colour": default_illuminant(data),
+        "colour": default_illuminant(work.data),
     }
-    faces = [Measured({kind: estimator.measure(skin) for kind, estimator in fitted.items()}) for skin in skins]
-    networks = {kind: np.load(CACHE / f"{kind}.npz") for kind in METHODS["learned"]}
-    model = Model(
-        fitted | {kind: ESTIMATORS[kind](x["graph"], x["mirror"]) for kind, x in networks.items()},
-        {kind: fit_metric(faces, photos, kind) for kind in fitted}
-        | {kind: Metric.direct(x["spread"]) for kind, x in networks.items()},
-        {},
-        [
-            step("training.lighting_model", images=len(images.named), faces=len(shadings), data="see models/README.md"),
-            step("calibrate", photos=len(groups), faces=len(trials.photos)),
-        ],
-    )
-    calibrated = calibrations(model, trials, [model.measure(skin) for skin in trial_skins])
-    replace(model, calibrations=calibrated).save(shipped.LIGHTING, force=True)
+    faces = [Measured({kind: x.measure([Person(skin)])[0] for kind, x in estimators.items()}) for skin in skins]
+    metrics = {kind: fit_metric(faces, photos, kind) for kind in estimators}
+    for kind in registry.kinds_of("learned", registry.KINDS):
+        estimators[kind], metrics[kind] = _network(work, kind)
+    made = step("training lighting_model", images=len(set(photos)), faces=len(skins), data="see models/README.md")
+    return Model(estimators, metrics, {}, [made])
 
 
-if __name__ == "__main__":
-    main()
+def main(work: Workspace) -> None:
+    images = Images.of([work.data / folder for folder in CALIBRATION])
+    calibrated, skins = calibrate_on(_uncalibrated(work), images, work.jobs), photographed(work, "train")
+    calibrated.model.save(work.models / "default.lfm", force=True)
+    faces = [*islice(skins, REFERENCE_FACES), *(person.skin for person in calibrated.people)]
+    photos = np.array(skins.records["scene"][:REFERENCE_FACES])
+    write_reference(work.models / "reference.npz", faces, photos, calibrated.trials, yale.template(work.data))

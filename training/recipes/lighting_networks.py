@@ -1,22 +1,21 @@
-"""Train the lighting networks on which faces share a light, and write them to build/cache/KIND.npz."""
+"""Train the lighting networks on which faces share a light: BUILD/KIND.npz, for the recipe `lighting_model`."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import torch
 from torch import nn
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from lightforensics.faces.skin import Skin
-from lightforensics.lighting.learned import Network
-from lightforensics.model.model import ESTIMATORS
-from training.data.labelled import CACHE, recipe_parser
 from training.data.skins import Skins, photographed
-from training.networks.descent import descend
+from training.networks.descent import Schedule, Tensors, descend
 from training.networks.layers import exported
 from training.networks.lighting import ColourLayers, Ensemble, PairScore, ShadingLayers
-from training.networks.pairs import Diet, batches, loss
+from training.networks.pairs import Diet, Scenes, inputs_of, loss
+from training.rendering.morphable import Morphable
+from training.rendering.transfer import rendered, shape_of
+from training.workspace import Workspace
+
+Layers = ShadingLayers | ColourLayers
 
 
 @dataclass(frozen=True)
@@ -43,73 +42,57 @@ MEMBERS = {
         Member(replace(_COLOUR, twins=8, relit=0.4, lookalikes=0.4), width=20, steps=3000, decay=0.4, seed=5),
     ],
 }
-LAYERS = {"learned": ShadingLayers, "learned_colour": ColourLayers}
+LAYERS: dict[str, type[Layers]] = {"learned": ShadingLayers, "learned_colour": ColourLayers}
+PHOTOS = "train"  # the shipped networks learned from groups/train; "corpus" takes the corpus's groups
 RATE = 5e-3
-CHECKS = 4
 
 
-def inputs_of(skins: list[Skin], network: type[Network]) -> dict[str, torch.Tensor]:
-    each = [network.inputs(skin) for skin in skins]
-    return {name: torch.from_numpy(np.concatenate([inputs[name] for inputs in each])) for name in each[0]}
+def _tensors(faces: Skins, count: int, layers: Layers) -> Tensors:
+    inputs = inputs_of([faces[index] for index in range(count)], layers.inputs)
+    return {name: torch.from_numpy(values) for name, values in inputs.items()}
 
 
 @torch.no_grad()
-def validate(kind: str, layers: nn.Module, score: PairScore, faces: Skins) -> float:
+def validate(layers: Layers, score: PairScore, faces: Skins) -> float:
     """The AUC over pairs of validation faces, with each photo counting alike."""
-    inputs = inputs_of([faces[index] for index in range(len(faces))], ESTIMATORS[kind])
-    ratios, scene = score(layers.eval()(**inputs))[0].numpy(), np.array(faces.records["scene"])
+    ratios, scene = score(layers(**_tensors(faces, len(faces), layers)))[0].numpy(), np.array(faces.records["scene"])
     together = scene[:, None] == scene
-    same = together & ~np.eye(len(scene), dtype=bool)
-    weights = np.broadcast_to(1 / (together.sum(1) * (together.sum(1) - 1)).clip(1), same.shape)[same]
-    return float(
-        np.average(np.searchsorted(np.sort(ratios[~together]), ratios[same]) / (~together).sum(), weights=weights)
-    )
+    same, size = together & ~np.eye(len(scene), dtype=bool), together.sum(1)
+    weights = np.broadcast_to(1 / (size * (size - 1)).clip(1), same.shape)[same]
+    beaten = np.searchsorted(np.sort(ratios[~together]), ratios[same]) / (~together).sum()
+    return float(np.average(beaten, weights=weights))
 
 
-def trained(data: Path, kind: str, member: Member) -> tuple[dict[str, torch.Tensor], ...]:
-    """The weights of the layers, averaged over the last steps, and of the score."""
+def trained(work: Workspace, kind: str, member: Member) -> tuple[Layers, PairScore]:
     torch.manual_seed(member.seed)
-    layers = LAYERS[kind](member.width)
-    score, stream = PairScore(layers.even, layers.odd), batches(data, member.diet, np.random.default_rng(member.seed))
-    average = AveragedModel(layers, multi_avg_fn=get_ema_multi_avg_fn(1 - 20 / member.steps), use_buffers=True)
+    layers, mesh = LAYERS[kind](member.width), Morphable.read(work.data)
+    score, real = (
+        PairScore(layers.even, layers.odd),
+        (photographed(work, PHOTOS), photographed(work, PHOTOS, worn=True)),
+    )
+    scenes = Scenes(member.diet, layers.inputs, real, rendered(work, real[0]), shape_of(mesh, mesh.compact()[0]))
 
-    def cost() -> torch.Tensor:
-        batch = next(stream)
-        output = layers(**inputs_of(batch.skins, ESTIMATORS[kind]))
+    def cost(batch: Tensors) -> torch.Tensor:
+        output = layers(*(batch[name] for name in layers.inputs))
         # The second term keeps a typical face's noise at 1, which the ratio alone leaves free.
         return loss(score(output), batch, member.diet) + 0.3 * output[:, 0].mean() ** 2
 
-    for step in descend(nn.ModuleList([layers, score]), cost, member.steps, RATE, member.decay):
-        average.update_parameters(layers)
-        if step % (member.steps // CHECKS) == 0:
-            auc = validate(kind, average, score, photographed(data, "validation"))
-            print(f"{kind} {member.seed}, step {step}: AUC {auc:.4f}", flush=True)
-    return average.module.state_dict(), score.state_dict()
+    schedule = Schedule(member.steps, RATE, member.decay, member.seed)
+    # Not keyed by this module's code, so that changing one member doesn't train the others again.
+    place = work.place(kind, member, schedule, Scenes, LAYERS[kind], [x.file.name for x in (*real, scenes.made)])
+    descend(nn.ModuleList([layers, score]), scenes, cost, schedule, place, work.jobs)
+    print(f"{kind} {member.seed}: AUC {validate(layers, score, photographed(work, 'validation')):.4f}", flush=True)
+    return layers, score
 
 
-def ensemble_of(data: Path, kind: str, members: list[Member]) -> dict[str, np.ndarray]:
-    """The graph, and each feature's sign in a mirror and spread. Members that are in the cache aren't trained again."""
-    ensemble, scores = Ensemble(), []
-    for member in members:
-        if not (path := CACHE / f"{kind}-{member.seed}.pt").exists():
-            torch.save(trained(data, kind, member), path)
-        ensemble.append(layers := LAYERS[kind](member.width))
-        scores.append(PairScore(layers.even, layers.odd))
-        for part, weights in zip((layers, scores[-1]), torch.load(path), strict=True):
-            part.load_state_dict(weights)
-    graph = exported(ensemble, inputs_of([photographed(data, "validation")[0]], ESTIMATORS[kind]))
-    return {
-        "graph": np.frombuffer(graph, np.uint8),
-        "mirror": torch.cat([score.mirror for score in scores]).numpy(),
-        "spread": torch.stack([score.log_spread for score in scores]).detach().double().exp().numpy(),
-    }
-
-
-def main() -> None:
-    data = recipe_parser(__doc__).parse_args().data
+def main(work: Workspace) -> None:
     for kind, members in MEMBERS.items():
-        np.savez(CACHE / f"{kind}.npz", **ensemble_of(data, kind, members))
-
-
-if __name__ == "__main__":
-    main()
+        networks, scores = zip(*(trained(work, kind, member) for member in members), strict=True)
+        graph = exported(Ensemble(networks), _tensors(photographed(work, "validation"), 1, networks[0]))
+        np.savez(
+            work.build / f"{kind}.npz",
+            graph=np.frombuffer(graph, np.uint8),
+            inputs=networks[0].inputs,
+            mirror=torch.cat([score.mirror for score in scores]).numpy(),
+            spread=torch.stack([score.log_spread for score in scores]).detach().double().exp().numpy(),
+        )

@@ -11,6 +11,16 @@ import numpy as np
 from lightforensics.faces.head import COLUMNS, ROWS, SPACING
 
 TOP = 9.2  # cm: the grid's first row, below most hairlines
+IDENTITY_MODES = 12
+# The mean and spread of each expression in group photos, where most people smile.
+EXPRESSIONS = {
+    "mouthSmile": (0.4, 0.35),
+    "jawOpen": (0.05, 0.12),
+    "mouthStretch": (0.05, 0.2),
+    "mouthPucker": (0.0, 0.15),
+    "eyeBlink": (0.1, 0.2),
+    "browInnerUp": (0.0, 0.3),
+}
 _SHADOW_CELL = 0.25  # cm
 _SHADOW_BIAS = 0.25  # cm that a point is lifted off the surface, lest it shadow itself
 
@@ -46,6 +56,12 @@ class Morphable:
     def shaped(self, identity: np.ndarray, **expression: float) -> np.ndarray:
         moved = sum(weight * self.expressions[name] for name, weight in expression.items())
         return self.neutral + np.tensordot(identity, self.identities[: len(identity)], 1) + moved
+
+    def compact(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean (vertices, 3) and the modes (modes, vertices, 3) that the shipped head keeps."""
+        mean = self.shaped(np.zeros(0), **{name: usual for name, (usual, _) in EXPRESSIONS.items()})
+        moves = [self.expressions[name] * spread for name, (_, spread) in EXPRESSIONS.items()]
+        return mean, np.concatenate([self.identities[:IDENTITY_MODES], moves])
 
     def on_grid(self, values: np.ndarray) -> np.ndarray:
         """Per-vertex `values` (..., vertices, 3) at the grid's points, (..., ROWS, COLUMNS, 3)."""
@@ -86,7 +102,7 @@ class Morphable:
         for index, lamp in enumerate(lamps):
             plane = np.linalg.svd(lamp[None])[2][1:].T.astype(np.float32)
             cells, asked = ((((p @ plane) + reach) / _SHADOW_CELL).astype(int) @ [side, 1] for p in (cloud, lifted))
-            depth = np.full(side * side, -99, np.float32)
+            depth: np.ndarray = np.full(side * side, -99, np.float32)
             np.maximum.at(depth, cells, cloud @ lamp.astype(np.float32))
             depth = cv2.morphologyEx(depth.reshape(side, side), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
             lit[:, index] = lifted @ lamp + _SHADOW_BIAS >= depth.ravel()[asked]

@@ -43,13 +43,13 @@ def _from_line(points: np.ndarray, corners: np.ndarray) -> np.ndarray:
     return cKDTree(dense).query(points)[0]
 
 
-def _scalp(neutral: np.ndarray) -> np.ndarray:
+def scalp(neutral: np.ndarray) -> np.ndarray:
     x, y, z = neutral.T
     hairline = np.interp(z, [-8, -2, 1.5, 3.5, 5.5, 7.5], [-3.5, 1.0, 5.6, 5.2, 8.6, 10.3])
     return _step(y - hairline + 0.012 * x**2, -0.3, 0.7)
 
 
-def _skin_colours(mesh: Morphable, sitter: Sitter, rng: np.random.Generator) -> np.ndarray:
+def skin_colours(mesh: Morphable, sitter: Sitter, rng: np.random.Generator) -> np.ndarray:
     points, marks = mesh.neutral, mesh.neutral[mesh.landmarks]
     colours = np.array(sitter.skin) * (1 + 0.025 * rng.standard_normal((len(points), 1)))
 
@@ -69,7 +69,7 @@ def _skin_colours(mesh: Morphable, sitter: Sitter, rng: np.random.Generator) -> 
         )
     for lid in (slice(36, 40), slice(42, 46)):
         paint(np.full(3, 0.02), 0.85 * (1 - _step(_from_line(points, marks[lid]), 0.1, 0.26)))
-    paint(0.7 * np.array(sitter.hair), _scalp(points))
+    paint(0.7 * np.array(sitter.hair), scalp(points))
     return colours
 
 
@@ -121,7 +121,7 @@ def _hair(mesh: Morphable, vertices: np.ndarray, sitter: Sitter, rng: np.random.
     corners = vertices[triangles]
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     areas = np.linalg.norm(normals, axis=1)
-    chances = areas * (_scalp(mesh.neutral)[triangles].min(1) > 0.5)
+    chances = areas * (scalp(mesh.neutral)[triangles].min(1) > 0.5)
     roots = rng.choice(len(triangles), _STRANDS, p=chances / chances.sum())
     at = np.einsum("nk,nkx->nx", rng.dirichlet(np.ones(3), _STRANDS), corners[roots])
     lift, wander = rng.uniform(0.05, 1, (_STRANDS, 1)), rng.normal(0, 0.13, (_STRANDS, 3))
@@ -153,6 +153,6 @@ def parts_of(mesh: Morphable, sitter: Sitter) -> tuple[list[Part], Part]:
     vertices = mesh.shaped(rng.normal(0, 0.6, 60), mouthSmile=sitter.smile, cheekSquint=0.3 * sitter.smile)
     bare = np.isin(mesh.parts, ["face", "head_neck", "mouth_socket", "eye_socket_L", "eye_socket_R"])
     bare &= (mesh.neutral[mesh.triangles, 1] > -11.5 - 0.3 * mesh.neutral[mesh.triangles, 2]).all(1)
-    skin = Part(vertices, mesh.triangles[bare], _skin_colours(mesh, sitter, rng), 0.52)
+    skin = Part(vertices, mesh.triangles[bare], skin_colours(mesh, sitter, rng), 0.52)
     eyes = [_eye(vertices[np.unique(mesh.triangles[mesh.parts == name])], sitter) for name in ("sclera_L", "sclera_R")]
     return [skin, *eyes, _hair(mesh, vertices, sitter, rng)], _jumper(sitter)

@@ -36,7 +36,7 @@ def _mesh(part: Part, angles: tuple[float, float, float], place: tuple[float, fl
     properties = mi.Properties()
     properties["bsdf"] = mi.load_dict({"type": "twosided", "surface": surface})
     mesh = mi.Mesh("part", len(vertices), len(part.triangles), properties, has_vertex_normals=True)
-    mesh.add_attribute("vertex_colour", 3, part.colours.astype(np.float32).ravel())
+    mesh.add_attribute("vertex_colour", 3, part.colours.ravel().tolist())
     values = mi.traverse(mesh)
     values["vertex_positions"], values["faces"] = (
         vertices.astype(np.float32).ravel(),

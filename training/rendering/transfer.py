@@ -3,9 +3,8 @@
 Scenes come in twins whose lights nearly match, as a skilled forger's donor would.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import cv2
@@ -15,15 +14,17 @@ from scipy.spatial.transform import Rotation
 from lightforensics.faces.head import COLUMNS, ROWS, head, normals_of
 from lightforensics.faces.skin import Skin
 from lightforensics.maths import sphere, srgb
-from training.data.skins import Skins, photographed
-from training.recipes.head import EXPRESSIONS
+from training.data.skins import Skins, records_of
 from training.rendering.lights import Light, near_miss, random_light, read_environments, tint
-from training.rendering.morphable import Morphable
+from training.rendering.morphable import EXPRESSIONS, Morphable
+from training.workspace import Workspace
 
 SHAPES = 120
 TWINS = 9000
 FACES_A_SCENE = 3
 MELANIN = np.array([0.8, 1.0, 1.1], np.float32)  # how darker skin absorbs red, green and blue, in logs
+_CHUNK = 100  # twins
+_ALBEDOS = 4500  # real faces whose markings are used
 _PALE_SKIN = np.array([0.55, 0.36, 0.28], np.float32)
 _HIGHLIGHT_LAMPS = 10  # the brightest lamps, which alone make sharp highlights
 _POSE_ERROR = (4, 5, 1.5)  # degrees of yaw, pitch and roll by which a fitted pose is typically wrong
@@ -122,24 +123,32 @@ def render(shape: Shape, albedo: np.ndarray, light: Light, rng: np.random.Genera
     return Skin.seen((texture * exposure).astype(np.float32), normals, fitted, head().face)
 
 
-def _rendered(data: Path) -> Iterator[tuple[int, Skin]]:
-    rng, mesh, real = np.random.default_rng(0), Morphable.read(data), photographed(data, "train")
-    shapes = []
+@cache
+def _props(data: Path, real: Skins) -> tuple[list[Shape], np.ndarray, list[int], np.ndarray]:
+    """Head shapes, environments, the most evenly lit of the `real` faces, and their mean markings."""
+    rng, mesh, shapes = np.random.default_rng(0), Morphable.read(data), []
     for _ in range(SHAPES):
         expression = {name: max(rng.normal(*usual), 0) for name, usual in EXPRESSIONS.items()}
         shapes.append(shape_of(mesh, mesh.shaped(rng.normal(0, 0.9, 100), **expression), rng))
-    environments = read_environments(data)
-    frontal = [real[index] for index in np.flatnonzero(real.records["rotation"][:, 2, 2] > 0.95)]
-    even = sorted((skin for skin in frontal if skin.clipped.mean() < 0.02), key=lambda skin: skin.shading.std())[:4500]
-    typical = np.mean([skin.texture / skin.mean_colour for skin in even], 0).astype(np.float32)
-    for twin in range(TWINS):
+    frontal = np.flatnonzero(real.records["rotation"][:, 2, 2] > 0.95).tolist()
+    unclipped = [index for index in frontal if real[index].clipped.mean() < 0.02]
+    even = sorted(unclipped, key=lambda index: real[index].shading.std())[:_ALBEDOS]
+    typical = sum(real[index].texture / real[index].mean_colour for index in even) / len(even)
+    return shapes, read_environments(data), even, np.asarray(typical, np.float32)
+
+
+def _twins(data: Path, real: Skins, chunk: int) -> np.ndarray:
+    rng, (shapes, environments, even, typical), faces = np.random.default_rng([1, chunk]), _props(data, real), []
+    for twin in range(chunk * _CHUNK, (chunk + 1) * _CHUNK):
         first = random_light(environments, rng)
         for scene, light in enumerate((first, near_miss(first, environments, rng)), 2 * twin):
             for _ in range(FACES_A_SCENE):
-                albedo = albedo_of(even[rng.integers(len(even))], typical, rng)
-                yield scene, render(shapes[rng.integers(SHAPES)], albedo, light, rng)
+                albedo = albedo_of(real[even[rng.integers(len(even))]], typical, rng)
+                faces.append((scene, render(shapes[rng.integers(SHAPES)], albedo, light, rng)))
+    return records_of(faces)
 
 
-def rendered(data: Path) -> Skins:
-    """Scenes 2k and 2k + 1 are twins."""
-    return Skins.cached("rendered", lambda: _rendered(data))
+def rendered(work: Workspace, real: Skins) -> Skins:
+    """With the markings of `real` faces. Scenes 2k and 2k + 1 are twins."""
+    place = work.place("rendered", rendered, real.file.name, work.data / "heads", work.data / "environments.npz")
+    return Skins(work.rows(place, partial(_twins, work.data, real), TWINS // _CHUNK))
