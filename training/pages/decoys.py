@@ -47,7 +47,7 @@ def studio(sheet: Sheet, rect: Rect, outline: np.ndarray) -> None:
     """People side by side before a plain backdrop. But for their bodies, they look like a row of avatars."""
     x, y, width, height = rect
     size = [int(width) + 2, int(height) + 2]
-    tones = sheet.colour() * np.exp(sheet.rng.normal(0, sheet.rng.choice([0, 0.1, 0.3]), (3, 3, 1)))
+    tones = np.array(sheet.colour()) * np.exp(sheet.rng.normal(0, sheet.rng.choice([0, 0.1, 0.3]), (3, 3, 1)))
     stage = Sheet(
         cv2.resize(tones.clip(0, 255).astype(np.uint8), size, interpolation=cv2.INTER_CUBIC), sheet.stock, sheet.rng
     )
