@@ -7,7 +7,7 @@ import numpy as np
 
 from lightforensics.core import shipped
 from lightforensics.faces.head import COLUMNS, ROWS, head
-from lightforensics.maths.network import shipped_network
+from lightforensics.maths.network import chances, shipped_network
 
 CHANNELS = 5
 _DARK = 0.02  # of the face's mean: darker detail is mostly noise
@@ -28,5 +28,5 @@ def _places() -> np.ndarray:
 def covered(texture: np.ndarray) -> np.ndarray:
     """(ROWS, COLUMNS) from 0 to 1. Shadows and highlights are light, and don't count."""
     logits = shipped_network(shipped.COVER)(input=network_input(texture).transpose(2, 0, 1)[None])[0, 0]
-    chance = (1 + np.tanh(cv2.resize(logits, (COLUMNS, ROWS)) / 2)) / 2
+    chance = chances(cv2.resize(logits, (COLUMNS, ROWS)))
     return cv2.dilate(np.clip((chance - _DOUBTFUL) / (_SURE - _DOUBTFUL), 0, 1), np.ones((3, 3), np.uint8))

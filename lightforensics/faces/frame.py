@@ -33,7 +33,12 @@ class Frame:
     @classmethod
     def of(cls, landmarks: np.ndarray) -> Self:
         """The frame that best fits the eyes and mouth of 68 landmarks."""
-        points = np.vstack([eye_centres(landmarks), landmarks[[48, 54]]]) @ np.array([1, 1j])
+        return cls.anchored(np.vstack([eye_centres(landmarks), landmarks[[48, 54]]]))
+
+    @classmethod
+    def anchored(cls, anchors: np.ndarray) -> Self:
+        """The same from those four points (4, 2), in the order of ANCHORS."""
+        points = anchors @ np.array([1, 1j])
         return cls(complex(points.mean()), complex(np.vdot(ANCHORS, points) / np.vdot(ANCHORS, ANCHORS)))
 
     @property

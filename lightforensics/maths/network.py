@@ -26,3 +26,8 @@ class Network:
 def shipped_network(path: Path) -> Network:
     """One of the files in `shipped`, loaded once."""
     return shipped.load(path, lambda data: Network(np.frombuffer(data, np.uint8)))
+
+
+def chances(logits: np.ndarray) -> np.ndarray:
+    """The logistic function, in a form that can't overflow. scipy's would cost every worker its import."""
+    return (1 + np.tanh(logits / 2)) / 2

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from lightforensics.core import shipped
-from lightforensics.maths.network import shipped_network
+from lightforensics.maths.network import chances, shipped_network
 
 SIDE = 352  # the network sees as many pixels as a square of this side has
 BLOCK = 32  # and sides that are multiples of this
@@ -45,4 +45,4 @@ class PanelMaps:
     @classmethod
     def of(cls, pixels: np.ndarray) -> Self:
         planes = network_input(pixels, network_size(*pixels.shape[1::-1])).transpose(2, 0, 1)
-        return cls(*(1 + np.tanh(shipped_network(shipped.PANELS)(input=planes[None])[0] / 2)) / 2)
+        return cls(*chances(shipped_network(shipped.PANELS)(input=planes[None])[0]))

@@ -9,8 +9,8 @@ import numpy as np
 from lightforensics.photos.panel_maps import PanelMaps
 
 _FAINT = 0.12  # an edge this likely may part two areas, until the whole of their border has been weighed
-_PARTED = 0.65  # the mean chance along a border at which it stands. Chosen on the validation photos, as is the next
-_AVATAR, _SURE_AVATAR = 0.5, 0.93
+_PARTED = 0.65  # the mean chance along a border at which it stands. Chosen on the validation photos
+_AVATAR, _SURE_AVATAR = 0.5, 0.93  # the chance that is needed with an outline, and without
 _INEXACT = 0.03  # of the picture's side: between two and three cells of the maps
 _AROUND = np.ones((3, 3), np.uint8)
 _BRIDGE = 0.2  # of a side: the stretch over which a straight edge is averaged, to carry it across a gap

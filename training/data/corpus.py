@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from lightforensics.faces.frame import ANCHORS, Frame
+from lightforensics.faces.frame import Frame
 from lightforensics.faces.head import head
 from training.data.labelled import LabelledPhoto, read_pixels
 from training.workspace import Workspace
@@ -17,6 +17,7 @@ LABEL = np.dtype(
     [("photo", "i4"), ("score", "f4"), ("box", "f4", 4), ("five", "f4", (5, 2)), ("landmarks", "f4", (68, 2))]
 )
 _CHUNK = 200  # photos that one process takes at a time
+EYES_AND_MOUTH = [0, 1, 3, 4]  # among the five points
 SURE_SCORE = 0.7  # a find below this is taught neither as a face nor as background
 # How often a photo of each source is drawn. Amateur and event photos are the fewest, and the most like users'.
 _WEIGHTS = {"news": 1, "stock": 3, "ibug": 10, "wider": 10, "voc": 16}
@@ -30,8 +31,7 @@ def frame_of(label: np.void) -> Frame:
     """From its landmarks, or else from the eyes and mouth corners among its five points."""
     if np.isfinite(label["landmarks"]).all():
         return Frame.of(label["landmarks"])
-    anchors = label["five"][[0, 1, 3, 4]] @ np.array([1, 1j])
-    return Frame(complex(anchors.mean()), complex(np.vdot(ANCHORS, anchors) / np.vdot(ANCHORS, ANCHORS)))
+    return Frame.anchored(label["five"][EYES_AND_MOUTH])
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from lightforensics.faces.head import Pose, head
 from training.data.corpus import Corpus
 from training.data.crops import Placement, Scene
 from training.data.portraits import MIDDLE, PORTRAIT, SIDE, UNIT, photographed
-from training.rendering.morphable import Morphable
-from training.rendering.turning import Turntable, rotation_of
+from training.rendering.morphable import Morphable, rotation_of
+from training.rendering.turning import Turntable
 from training.workspace import Workspace
 
 _CHUNKS, _CHUNK = 70, 200

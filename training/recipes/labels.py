@@ -7,8 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from lightforensics.faces.frame import ANCHORS, Frame, reduce_around
-from training.data.corpus import LABEL, photo_paths
+from lightforensics.faces.frame import Frame, reduce_around
+from training.data.corpus import EYES_AND_MOUTH, LABEL, photo_paths
 from training.data.labelled import labelled_photos, read_pixels
 from training.workspace import Workspace
 
@@ -70,8 +70,7 @@ def _label(folder: Path, paths: list[Path], mixes: np.ndarray, chunk: int) -> np
         found = labellers.yunet.detect(small)[1]
         for row in [] if found is None else found:
             five, score, logit = row[4:14].reshape(5, 2) / zoom, row[14], -np.inf
-            anchors = five[[0, 1, 3, 4]] @ np.array([1, 1j])
-            frame = Frame(complex(anchors.mean()), complex(np.vdot(ANCHORS, anchors) / np.vdot(ANCHORS, ANCHORS)))
+            frame = Frame.anchored(five[EYES_AND_MOUTH])
             landmarks = np.full((68, 2), np.nan)
             for _ in range(2 if score > _MESHED_SCORE and frame.unit > _MESHED_UNIT else 0):
                 logit, mesh = _mesh(labellers.mesh, pixels, frame)

@@ -7,6 +7,7 @@ from typing import Self
 
 import cv2
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from lightforensics.faces.head import COLUMNS, ROWS, SPACING
 
@@ -30,6 +31,11 @@ def spread_directions(count: int) -> np.ndarray:
     z = 1 - (2 * np.arange(count) + 1) / count
     turn = np.pi * (3 - np.sqrt(5)) * np.arange(count)
     return np.column_stack([np.sqrt(1 - z**2) * np.cos(turn), np.sqrt(1 - z**2) * np.sin(turn), z])
+
+
+def rotation_of(yaw: float, pitch: float, roll: float) -> np.ndarray:
+    """The inverse of `Pose.angles`, nearly."""
+    return Rotation.from_euler("yxz", (yaw, -pitch, -roll), degrees=True).as_matrix()
 
 
 @dataclass(frozen=True)

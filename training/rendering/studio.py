@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import mitsuba as mi
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from lightforensics.maths import sphere
+from training.rendering.morphable import rotation_of
 from training.rendering.sitters import Colour, Part
 
 mi.set_variant("llvm_ad_rgb", "scalar_rgb")
@@ -24,8 +24,7 @@ class Lamp:
 
 
 def _mesh(part: Part, angles: tuple[float, float, float], place: tuple[float, float, float]) -> mi.Mesh:
-    yaw, pitch, roll = angles
-    vertices = Rotation.from_euler("yxz", (yaw, -pitch, -roll), degrees=True).apply(part.vertices) + place
+    vertices = part.vertices @ rotation_of(*angles).T + place
     colour = {"type": "mesh_attribute", "name": "vertex_colour"}
     surface = {
         "type": "principled",

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from lightforensics.faces.head import Pose, head
 from lightforensics.maths import sphere, srgb
@@ -120,8 +119,3 @@ class Turntable:
         sums = sums + 0.15 * cv2.GaussianBlur(sums, (0, 0), 1)  # fills the gaps between the points
         share = cv2.GaussianBlur((closed > -99).astype(np.float32), (0, 0), 0.5)[..., None]
         return srgb.encode(sums[..., :3] / (sums[..., 3:] + 1e-6) * share + srgb.LINEAR[behind] * (1 - share))
-
-
-def rotation_of(yaw: float, pitch: float, roll: float) -> np.ndarray:
-    """The inverse of `Pose.angles`, nearly."""
-    return Rotation.from_euler("yxz", (yaw, -pitch, -roll), degrees=True).as_matrix()
