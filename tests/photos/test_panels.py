@@ -54,6 +54,13 @@ def test_the_photos_of_a_collage_are_not_compared(halves, gutter):
     assert check(collage, panels=False).log10_lr > result.log10_lr + 0.5
 
 
+def test_two_head_shots_parted_by_a_soft_line_are_two_photos():
+    first = Image.fromarray(skimage.data.astronaut()).crop((150, 30, 300, 230)).resize((222, 296))
+    second = Image.open(CONSISTENT).crop((95, 100, 290, 360)).resize(first.size)
+    result = check(side_by_side(first, second, 6).filter(ImageFilter.GaussianBlur(0.7)))
+    assert (result.verdict, [face.panel for face in result.faces]) == ("not_assessable", [1, 2])
+
+
 def test_a_splice_in_one_photo_of_a_collage_is_flagged_there(halves, spliced):
     result = check(side_by_side(halves[1], spliced.crop((330, 0, 1280, 560)), 12))
     assert wording.headline(result).startswith("face 4 is lit differently from faces 3 and 5; 2 separate photos")

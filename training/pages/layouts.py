@@ -90,6 +90,38 @@ def collage(sheet: Sheet, rect: Rect) -> None:
         decoys.captions(sheet, rect)
 
 
+def head_shots(sheet: Sheet) -> None:
+    """Close portraits side by side, as news agencies combine them: parted by a line or by nothing, or with names."""
+    ink, rect, named = backdrop(sheet), sheet.whole, sheet.chance(0.3)
+    if sheet.chance(0.6):
+        sheet.pixels[:], ink = 255, [0.0] * 3
+    _, _, width, height = rect
+    rows = 2 if width < 0.9 * height or (width < 1.3 * height and sheet.chance(0.3)) else 1
+    columns = max(round(width / height * rows * sheet.between(1.1, 1.7)), 3 - rows)
+    gutter = min(width / columns, height) * (sheet.between(0.02, 0.1) if named else sheet.between(-0.01, 0.03))
+    gutter = max(gutter, 0)
+    for row, column in np.ndindex(rows, columns):
+        x, y, w, h = inset((column * width / columns, row * height / rows, width / columns, height / rows), gutter)
+        if named:
+            h *= 0.85
+            sheet.write((x + 0.15 * w, y + 1.02 * h, 0.7 * w, 0.15 * h), 0.09 * h, ink)
+        else:  # no gutter around the outside
+            y, h = (0, height) if rows == 1 else (y, h)
+            x, w = x - gutter * (column == 0), w + gutter * ((column == 0) + (column == columns - 1))
+        sheet.portrait((x, y, w, h), corners((x, y, w, h)), across=(2.3, 4.5))
+
+
+def close_up(sheet: Sheet) -> None:
+    """One photo, cut as closely, so that large faces alone are no sign of two."""
+    shot = max(sheet.stock, key=lambda x: sorted([0, 0, *(face.unit for face in x.faces)])[-2] * sheet.between(0.5, 1))
+    if len(faces := sorted(shot.faces, key=lambda face: -face.unit)[:2]) < 2:
+        return alone(sheet)
+    span = abs(faces[0].centre - faces[1].centre) + faces[0].unit * sheet.between(2.5, 5)
+    zoom = max(min(shot.pixels.shape[1], shot.pixels.shape[0] * sheet.whole[2] / sheet.whole[3]) / span, 1)
+    layer = sheet.view(shot, sheet.whole, zoom, (faces[0].centre + faces[1].centre) / 2)[0]
+    return sheet.lay(sheet.graded(layer), sheet.whole, corners(sheet.whole), sheet.claim())
+
+
 def _free_place(sheet: Sheet, width: float, height: float) -> Rect:
     """A place that hides as few faces as a few tries can find."""
     places = sheet.rng.random((6, 2)) * np.maximum(np.array(sheet.whole[2:]) - (width, height), 0)
@@ -241,4 +273,5 @@ def alone(sheet: Sheet) -> None:
 
 
 # With the share of pages that each makes.
-LAYOUTS = {alone: 0.33, grid: 0.22, feed: 0.18, story: 0.11, with_screens: 0.08, with_inset: 0.05, scrapbook: 0.03}
+LAYOUTS = {alone: 0.27, close_up: 0.07, grid: 0.18, head_shots: 0.1, feed: 0.15, story: 0.09, with_screens: 0.07}
+LAYOUTS |= {with_inset: 0.04, scrapbook: 0.03}

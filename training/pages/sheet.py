@@ -133,11 +133,12 @@ class Sheet:
         self.lay(self.graded(layer), rect, corners(rect) if outline is None else outline, self.claim())
         self.faces += faces
 
-    def portrait(self, rect: Rect, outline: np.ndarray) -> None:
-        """A photo cut closely around one face."""
+    def portrait(self, rect: Rect, outline: np.ndarray, across: tuple[float, float] = (2.8, 7)) -> None:
+        """A photo cut closely around one face, with some number of eye distances `across` its shorter side."""
         shot = self.snapshot(with_face=True)
         face = max(shot.faces, key=lambda face: face.unit, default=Frame(0, 50))
-        zoom = max(min(shot.pixels.shape[:2]) / (face.unit * self.between(2.8, 7)), 1)
+        widest = (np.array(shot.pixels.shape[1::-1]) / rect[2:]).min() * min(rect[2:])
+        zoom = max(widest / (face.unit * self.between(*across)), 1)
         self.lay(self.graded(self.view(shot, rect, zoom, face.centre)[0]), rect, outline, self.claim())
 
     def avatar(self, x: float, y: float, side: float, roundness: float) -> None:

@@ -19,6 +19,7 @@ from training.workspace import Workspace
 
 SCHEDULE = Schedule(steps=17000, rate=5e-3, decay=0.03)
 PAGES, STOCK = 8, 14  # in a batch, and the photos that they are made of
+_RULED_STEP, _RULED_SHARE = 16, 0.7  # grey levels across an edge, and the share of a row or column that has it
 
 
 class _Lines(nn.Module):
@@ -50,6 +51,10 @@ def page(sheet: Sheet, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
     """The network's input, and its three maps (rows, columns, 3)."""
     list(LAYOUTS)[sheet.rng.choice(len(LAYOUTS), p=list(LAYOUTS.values()))](sheet)
     pixels, owners = sheet.pixels, cv2.resize(sheet.owners, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    if sheet.chance(0.5):  # a page that was passed on has been resampled, and its edges are no longer crisp
+        pixels = cv2.GaussianBlur(pixels, (0, 0), sheet.between(0.4, 1))
+        if sheet.chance(0.5):
+            pixels = cv2.addWeighted(pixels, 2, cv2.GaussianBlur(pixels, (0, 0), 1.2), -1, 0)
     if sheet.chance(0.6):
         file = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(sheet.between(35, 95))])[1]
         pixels = np.asarray(cv2.imdecode(file, cv2.IMREAD_COLOR))
@@ -62,8 +67,19 @@ def page(sheet: Sheet, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
     return network_input(pixels, size), cells.astype(np.float32) / 255
 
 
+def _is_ruled(pixels: np.ndarray) -> bool:
+    """Whether an edge runs dead straight across most of it. Many such are collages, and would be taught as whole."""
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    for lines in (grey[::4], grey[:, ::4].T):
+        inner = np.ascontiguousarray(lines[:, lines.shape[1] // 8 : -lines.shape[1] // 8])
+        if (cv2.absdiff(inner[:, 2:], inner[:, :-2]) > _RULED_STEP).mean(0).max() > _RULED_SHARE:
+            return True
+    return False
+
+
 def draw(corpus: Corpus, rng: np.random.Generator) -> Arrays:
-    size, stock = network_size(np.exp(rng.normal(0.05, 0.5)), 1), corpus.draw(STOCK, rng)
+    size = network_size(np.exp(rng.normal(0.05, 0.5)), 1)
+    stock = [shot for shot in corpus.draw(STOCK, rng) if not _is_ruled(shot.pixels)]
     pages = []
     for _ in range(PAGES):
         width, height = np.multiply(size, rng.uniform(0.6, 640 / SIDE)).astype(int)
