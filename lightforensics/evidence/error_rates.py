@@ -51,6 +51,11 @@ class Estimate:
         return cls(auc, float(fitting.min()), float(fitting.max()))
 
 
+def cllr(spliced: np.ndarray, authentic: np.ndarray) -> float:
+    """From log10 ratios."""
+    return float(sum(np.logaddexp(0, np.log(10) * x).mean() for x in (-spliced, authentic)) / np.log(4))
+
+
 @dataclass(frozen=True)
 class Figures:
     authentic: int
@@ -87,7 +92,6 @@ class Evaluation:
 
         def figures(among: np.ndarray) -> Figures:
             fake, real = among & spliced, among & ~spliced
-            cost = [np.logaddexp(0, np.log(10) * wrong).mean() for wrong in (-ratios[fake], ratios[real]) if len(wrong)]
             return Figures(
                 int(real.sum()),
                 int(fake.sum()),
@@ -95,7 +99,7 @@ class Evaluation:
                 Estimate.of_share(flagged[fake]),
                 Estimate.of_share(flagged[real]),
                 Estimate.of_auc(ratios[fake], ratios[real]),
-                float(sum(cost) / np.log(4)) if len(cost) == 2 else None,
+                cllr(ratios[fake], ratios[real]) if fake.any() and real.any() else None,
                 Estimate.of_share(flagged[fake & assessed]),
                 Estimate.of_share(flagged[real & assessed]),
             )

@@ -11,16 +11,20 @@ import numpy as np
 
 SCORES = 3  # that a metric gives each face
 FREEDOM = 8.0  # of the Student t. Shade, hats and hands give heavy tails, where a Gaussian overstates the evidence
-_TAMING = np.array(3.0)  # chosen on the validation photos, as are the next two
+_TAMING = np.array(3.0)  # chosen on the validation photos, as are the next three
 _SCATTER_PRIOR = 2.0  # faces' worth of belief that a photo's faces scatter as usual
 _NEAR_MISS = 3.0  # a well-chosen donor strays this many times as far, in variance, as a face that belongs
+_STRAYING = np.array([3.0, 6.0, 0.5])  # see `Metric.straying`
 _MIN_SPREAD = 0.05  # a direction in which photos differ less than this carries no evidence
 _SHRINKAGE = 1e-3
 
 
 @dataclass(frozen=True)
 class Metric:
-    """Features from an ensemble come in parts, one for each network, which are scored apart and averaged."""
+    """Features may come in parts, as from several networks, which are scored apart and averaged.
+
+    `noise` is (n,), or (n, d) for a `direct` metric.
+    """
 
     mean: np.ndarray  # (d,)
     whiten: np.ndarray  # (d, m) to features of variance 1 over all faces
@@ -28,6 +32,9 @@ class Metric:
     centre: np.ndarray  # (m,) of those, once tamed
     axes: np.ndarray  # (m, k) along which a typical face deviates from its photo's light by 1
     spread: np.ndarray  # (parts, k / parts) the variance of light between photos, along each
+    # (3,) How much less alike light is among people who stand apart: for the squared log of a face's size over the
+    # others' mean, for that of two faces' sizes, and for each metre between two.
+    straying: np.ndarray
 
     @classmethod
     def fit(cls, features: np.ndarray, noise: np.ndarray, photos: np.ndarray) -> Self:
@@ -36,13 +43,13 @@ class Metric:
         mean, whiten = features.mean(0), axes / np.sqrt(spread + noise.mean())
         tamed = _tamed((features - mean) @ whiten, _TAMING)
         axes, spread = _discriminants(tamed, noise, photos)
-        return cls(mean, whiten, _TAMING, tamed.mean(0), axes, spread[None])
+        return cls(mean, whiten, _TAMING, tamed.mean(0), axes, spread[None], _STRAYING)
 
     @classmethod
     def direct(cls, spread: np.ndarray) -> Self:
         """For features that were trained to fit the model as they are."""
-        zero, same = np.zeros(spread.size), np.eye(spread.size)
-        return cls(zero, same, np.array(0.0), zero, same, spread)
+        zero, same = np.zeros(spread.size), np.eye(spread.size, dtype=np.int8)
+        return cls(zero, same, np.array(0.0), zero, same, spread, _STRAYING)
 
     @property
     def _telling(self) -> np.ndarray:
@@ -53,16 +60,28 @@ class Metric:
         points = (_tamed((features - self.mean) @ self.whiten, self.taming) - self.centre) @ self.axes
         return points.reshape(-1, *self.spread.shape)
 
+    def _by_axis(self, noise: np.ndarray) -> np.ndarray:
+        return np.broadcast_to(noise.reshape(len(noise), -1), (len(noise), self.spread.size)).reshape(
+            -1, *self.spread.shape
+        )
+
     def against_rest(
-        self, features: np.ndarray, mirrored: np.ndarray, noise: np.ndarray, counts: np.ndarray | None = None
+        self,
+        features: np.ndarray,
+        mirrored: np.ndarray,
+        noise: np.ndarray,
+        counts: np.ndarray | float = 1,
+        closeness: np.ndarray | float = 1,
     ) -> np.ndarray:
         """For each face, natural log ratios (n, SCORES) against "lit as the others are".
 
         They are for "lit in its own way", "lit nearly as the others are" and "lit as they are, but flipped".
-        `counts` is how much of a face each is worth, if not 1.
+        `counts` is how much of a face each is worth, and `closeness` (n, n) how much one's light says of another's.
         """
         points, flipped = self._points(features), self._points(mirrored)
-        expected, doubt, own = self._predicted(points, noise, np.ones(len(noise)) if counts is None else counts)
+        others = 1 - np.eye(len(points))
+        freedom = np.maximum((others * counts).sum(1) - 1, 0)  # the others, less one for their mean
+        expected, doubt, own = self._predicted(points, self._by_axis(noise), others * closeness, freedom)
         together = _log_t(points - expected, doubt + own)
         alone = _log_t(points, self.spread + own)
         nearly = _log_t(points - expected, _NEAR_MISS * (doubt + own))
@@ -71,32 +90,26 @@ class Metric:
         return np.column_stack([alone, nearly, mirror_belongs]) - together[:, None]
 
     def _predicted(
-        self, points: np.ndarray, noise: np.ndarray, counts: np.ndarray
+        self, points: np.ndarray, noise: np.ndarray, closeness: np.ndarray, freedom: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each face, from all the others: the photo's light, its variance, and the face's own variance about it.
 
-        The light has the prior N(0, spread), and face j sees it with the variance `scale * noise[j]`. This is the
-        posterior of a normal mean (Gelman et al., Bayesian Data Analysis, section 2.5).
+        The light has the prior N(0, spread), and face j sees it with the variance `scale * noise[j] / closeness[i, j]`.
+        This is the posterior of a normal mean (Gelman et al., Bayesian Data Analysis, section 2.5).
         """
-        noise, counts = noise[:, None, None], counts[:, None, None]
-        weight, total, squares = _of_others(1 / noise), _of_others(points / noise), _of_others(points**2 / noise)
+        weight, total, squares = (np.tensordot(closeness, points**power / noise, 1) for power in range(3))
         # Where the others agree closely, a difference means more; where each has its own light, less.
         scatter = ((squares - total**2 / weight) * self._telling).sum(2, keepdims=True)
-        freedom = np.maximum(_of_others(counts) - 1, 0)  # the others, less one for their mean
-        scale = (_SCATTER_PRIOR + scatter) / (_SCATTER_PRIOR + freedom)
+        scale = (_SCATTER_PRIOR + scatter) / (_SCATTER_PRIOR + freedom[:, None, None])
         precision = 1 / self.spread + weight / scale
         return total / scale / precision, 1 / precision, noise * scale
 
     def squared_distances(self, features: np.ndarray, noise: np.ndarray) -> np.ndarray:
         """(n, n), in units of the faces' own variance."""
-        points = (self._points(features) * np.sqrt(self._telling / len(self.spread))).reshape(len(features), -1)
-        lengths = (points**2).sum(1)
-        return np.maximum(lengths[:, None] + lengths - 2 * points @ points.T, 0) / (noise[:, None] + noise)
-
-
-def _of_others(values: np.ndarray) -> np.ndarray:
-    """For each row, the sum of all the other rows."""
-    return values.sum(0) - values
+        points, noise, shares = self._points(features), self._by_axis(noise), self._telling / len(self.spread)
+        return np.array(
+            [((x - points) ** 2 / (own + noise) * shares).sum((1, 2)) for x, own in zip(points, noise, strict=True)]
+        )
 
 
 def _tamed(whitened: np.ndarray, taming: np.ndarray) -> np.ndarray:

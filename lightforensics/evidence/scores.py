@@ -10,7 +10,6 @@ import numpy as np
 from lightforensics.evidence.metric import SCORES, Metric
 from lightforensics.lighting.estimate import Lighting
 
-_DEPTH_NOISE = 9.0  # a face half the size of the rest has 5 times the variance. Fitted to the validation photos
 _BYSTANDER, _BYSTANDER_POWER = 0.8, 3  # below this share of the foreground's size, a face's worth falls by this power
 _PLAIN_SIZE = 4.0  # pixels a cm, or eyes 25 apart: a face that can be seen so well counts, however large the others are
 _CROWD = 5  # the fewest faces of which two can be pasted and most are not
@@ -24,15 +23,17 @@ class Measured:
     size: float = 1.0  # pixels a cm
     reliability: float = 1.0  # as in `Skin`. Its lightings' noise allows for it already
     panel: int | None = 0  # faces are compared only with those of the same panel
+    place: complex = 0j  # x + iy in pixels
 
     @classmethod
-    def of(cls, lightings: dict[str, Lighting], size: float, reliability: float) -> Self:
+    def of(cls, lightings: dict[str, Lighting], size: float, reliability: float, place: complex = 0j) -> Self:
         """With the noise of every kind raised as far as the face is unreliable."""
-        return cls({kind: replace(x, noise=x.noise / reliability) for kind, x in lightings.items()}, size, reliability)
+        noisier = {kind: replace(x, noise=x.noise / reliability) for kind, x in lightings.items()}
+        return cls(noisier, size, reliability, place=place)
 
 
 def stacked(lightings: Sequence[Lighting]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Features (n, d), mirrored features (n, d) and noise (n,)."""
+    """Features (n, d), mirrored features (n, d) and noise (n,) or (n, d)."""
     return (
         np.array([x.features for x in lightings]),
         np.array([x.mirrored for x in lightings]),
@@ -81,12 +82,17 @@ def comparable(faces: Sequence[Measured], kinds: Iterable[str]) -> list[int]:
     return sorted({position for kind in kinds for position in scored_by(faces, kind)})
 
 
-def _depth_noise(faces: Sequence[Measured]) -> np.ndarray:
-    """A face much smaller or larger than the rest stands elsewhere, where the light is often innocently different."""
-    sizes = np.log([face.size for face in faces])
-    weights = _weights(faces)
-    gaps = sizes - (weights @ sizes - weights * sizes) / (weights.sum() - weights)  # from the mean of the others
-    return 1 + _DEPTH_NOISE * gaps**2
+def _standing(faces: Sequence[Measured], weights: np.ndarray, metric: Metric) -> tuple[np.ndarray, np.ndarray]:
+    """People who stand together share a light. Elsewhere it is often innocently different.
+
+    So each face's noise is multiplied by a factor (n,) for how far before or behind the rest it is, and it is judged
+    mostly by its neighbours, with a closeness (n, n) of up to 1.
+    """
+    sizes, places = np.array([face.size for face in faces]), np.array([face.place for face in faces])
+    depths, (by_line, by_depth, by_metre) = np.log(sizes), metric.straying
+    gaps = depths - (weights @ depths - weights * depths) / (weights.sum() - weights)  # from the mean of the others
+    metres = abs(places[:, None] - places) / np.sqrt(sizes[:, None] * sizes) / 100
+    return 1 + by_line * gaps**2, 1 / (1 + by_depth * (depths[:, None] - depths) ** 2 + by_metre * metres)
 
 
 def _scores_by(faces: Sequence[Measured], kind: str, metric: Metric) -> np.ndarray:
@@ -95,7 +101,9 @@ def _scores_by(faces: Sequence[Measured], kind: str, metric: Metric) -> np.ndarr
     if positions := peers(faces, kind):
         group = [faces[position] for position in positions]
         features, mirrored, noise = stacked([face.lightings[kind] for face in group])
-        scores[positions] = metric.against_rest(features, mirrored, noise * _depth_noise(group), _weights(group))
+        weights = _weights(group)
+        out_of_line, closeness = _standing(group, weights, metric)
+        scores[positions] = metric.against_rest(features, mirrored, (noise.T * out_of_line).T, weights, closeness)
     for position, face in enumerate(faces):
         if expected := face.lightings[kind].expected:  # it stands in for another face
             scores[position] = metric.against_rest(*stacked([face.lightings[kind], expected]))[0]

@@ -16,6 +16,7 @@ from lightforensics.core import shipped
 ROWS, COLUMNS = 64, 56
 SPACING = 0.26  # cm between grid points, which puts 24 of them between the eyes
 COARSE = (ROWS // 2, COLUMNS // 2)  # shading is smooth, so most estimators work on every second point
+FINE = (2 * ROWS, 2 * COLUMNS)  # for catchlights, highlights and the edges of shadows
 _FIT_ROUNDS = 3
 _WARP_REACH = 1.2  # cm over which a landmark's misfit pulls the surface along
 _Y_UP = np.array([1, -1])
@@ -24,6 +25,11 @@ _Y_UP = np.array([1, -1])
 def coarse(grid: np.ndarray) -> np.ndarray:
     """A (ROWS, COLUMNS, ...) grid averaged down to COARSE."""
     return cv2.resize(grid, COARSE[::-1], interpolation=cv2.INTER_AREA)
+
+
+def fine(grid: np.ndarray) -> np.ndarray:
+    """A (ROWS, COLUMNS, ...) grid interpolated to FINE."""
+    return cv2.resize(grid, FINE[::-1], interpolation=cv2.INTER_LINEAR)
 
 
 def normals_of(surface: np.ndarray) -> np.ndarray:

@@ -61,6 +61,11 @@ class Person:
     def seen(cls, pixels: np.ndarray, landmarks: np.ndarray, skin: Skin, views: Iterable[View]) -> Self:
         return cls(skin, landmarks, {view: Cutout.of(view, pixels, landmarks) for view in views})
 
+    @property
+    def place(self) -> complex:
+        """x + iy in the photo, in pixels."""
+        return 0j if self.landmarks is None else complex(*self.landmarks.mean(0))
+
     @cached_property
     def _derived(self) -> dict[Callable[..., Any], Any]:
         return {}
@@ -76,7 +81,8 @@ class Person:
         heads = {
             view: replace(x, light=np.minimum(x.light * gains, 1)) for view, x in self.views.items() if view.of_head
         }
-        skin = replace(self.skin, texture=np.minimum(self.skin.texture * gains, 1))
+        texture, detail = (np.minimum(grid * gains, 1) for grid in (self.skin.texture, self.skin.finest))
+        skin = replace(self.skin, texture=texture, detail=detail)
         return replace(self, skin=skin, views=self.views | heads)
 
     def pasted_onto(self, host: Self) -> Self:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from lightforensics.faces.frame import linear_around
-from lightforensics.faces.head import SPACING, Pose, coarse, head, normals_of
+from lightforensics.faces.head import COLUMNS, FINE, ROWS, SPACING, Pose, coarse, fine, head, normals_of
 from lightforensics.maths import srgb
 
 CLIPPED = srgb.LINEAR[250]  # JPEG ringing spreads a clipped 255 down to about here
@@ -28,6 +28,7 @@ class Skin:
     size: float = 1.0  # pixels a cm. No evidence of light, but a sign of how far apart two faces stand
     bare: float = 1.0  # the share of the face in view that nothing covers
     reliability: float = 1.0  # above 0 and up to 1: less for a small, turned or covered face
+    detail: np.ndarray | None = None  # (*FINE, 3) the texture again, with more of what the photo holds
 
     @classmethod
     def seen(cls, texture: np.ndarray, normals: np.ndarray, rotation: np.ndarray, within: np.ndarray) -> Self:
@@ -40,6 +41,16 @@ class Skin:
         """With the points that are `covered` (ROWS, COLUMNS; 0 to 1) left out."""
         visible = self.visible * (1 - covered)
         return replace(self, visible=visible, bare=self.bare * float(visible.sum() / (self.visible.sum() + _TINY)))
+
+    def showing(self, detail: np.ndarray) -> Self:
+        """The same head with another picture (*FINE, 3) on it."""
+        texture = cv2.resize(detail, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA)
+        return replace(self, texture=texture, detail=detail)
+
+    @property
+    def finest(self) -> np.ndarray:
+        """Linear RGB, (*FINE, 3)."""
+        return fine(self.texture) if self.detail is None else self.detail.astype(np.float32, copy=False)
 
     @cached_property
     def colours(self) -> np.ndarray:
@@ -67,6 +78,11 @@ class Skin:
         return self.colours[:, 1] >= CLIPPED
 
 
+def _sampled(pixels: np.ndarray, points: np.ndarray, spacing: float) -> np.ndarray:
+    patch, places = linear_around(pixels, points, spacing)
+    return cv2.remap(patch, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
 def sample_skin(
     pixels: np.ndarray, landmarks: np.ndarray, pose: Pose, *, coloured: bool = True, painted: np.ndarray | None = None
 ) -> Skin:
@@ -76,11 +92,11 @@ def sample_skin(
     points = pose.project(surface) + model.pull(landmarks - pose.project(model.shaped_landmarks(pose.shape)))
     x, y = points[..., 0], points[..., 1]
     inside = (x >= -0.5) & (x <= pixels.shape[1] - 0.5) & (y >= -0.5) & (y <= pixels.shape[0] - 0.5)
-    patch, places = linear_around(pixels, points, SPACING * pose.scale / 1.25)
-    texture = cv2.remap(patch, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    spacing = SPACING * pose.scale / 1.25
+    texture, detail = _sampled(pixels, points, spacing), _sampled(pixels, fine(points), spacing * ROWS / FINE[0])
     skin = Skin.seen(texture, normals_of(surface), pose.rotation, inside & model.face)
     if painted is not None:
         at = np.clip(np.rint(points).astype(int), 0, np.array(painted.shape[::-1]) - 1)
         marks = painted[at[..., 1], at[..., 0]]
         skin = skin.without(cv2.dilate(marks, np.ones((3, 3), np.uint8)).astype(np.float32))
-    return replace(skin, coloured=coloured, size=pose.scale)
+    return replace(skin, coloured=coloured, size=pose.scale, detail=detail)

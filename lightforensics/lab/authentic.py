@@ -19,7 +19,7 @@ from lightforensics.photos.photo import Photo, Source, open_picture
 from lightforensics.workers.pool import LocalPool
 
 MIN_PHOTOS = 100  # with fewer, no threshold can promise the default false-alarm rate
-MAX_PHOTOS = 10_000  # their faces are held in memory, 0.1 MB each
+MAX_PHOTOS = 10_000  # their faces are held in memory, 0.2 MB each
 _WELL_SEEN = (
     0.5  # reliability. Photos with too little evidence to raise an alarm would lower the threshold for the rest
 )
@@ -28,6 +28,7 @@ _WELL_SEEN = (
 @dataclass(frozen=True)
 class Authentic:
     groups: list[list[Person]]  # the usable faces of each distinct photo that has two or more
+    names: list[str]  # of those photos
     fingerprints: Fingerprints  # of those photos, and of the near-copies that they stand for
 
 
@@ -53,7 +54,7 @@ def authentic_photos(
         images.skipped += [Skipped(names[at], reason) for at in family if at != best]
     if len(kept) < MIN_PHOTOS:
         raise DataError(_too_few(len(groups), len(kept), images))
-    return Authentic([groups[at] for at in kept], Fingerprints.joined(prints))
+    return Authentic([groups[at] for at in kept], [names[at] for at in kept], Fingerprints.joined(prints))
 
 
 def _seen(views: frozenset[View], settings: Settings, source: Source) -> tuple[list[Person], Fingerprints]:
@@ -61,8 +62,9 @@ def _seen(views: frozenset[View], settings: Settings, source: Source) -> tuple[l
     found = find_faces(Photo.of(open_picture(source)[0]), settings)
     panels: dict[int | None, list[Person]] = defaultdict(list)
     for face in found.faces:
-        if face.skin:  # `replace` leaves behind what it has cached, which needn't travel back from the worker
-            panels[face.panel].append(Person.seen(found.photo.light, face.landmarks, replace(face.skin), views))
+        if face.skin:  # `replace` also leaves behind what it has cached, which needn't travel back from the worker
+            skin = replace(face.skin, detail=face.skin.finest.astype(np.float16))
+            panels[face.panel].append(Person.seen(found.photo.light, face.landmarks, skin, views))
     people = max(panels.values(), key=_well_seen, default=[])
     if _well_seen(people) < 2:
         raise PhotoError(

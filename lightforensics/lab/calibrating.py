@@ -1,17 +1,17 @@
 """From authentic photos to a calibrated model, for a lab's own and for the shipped one alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from lightforensics.core.errors import DataError
-from lightforensics.core.progress import Progress
 from lightforensics.evidence.calibration import Calibration
 from lightforensics.evidence.error_rates import Estimate
-from lightforensics.evidence.scores import comparable
-from lightforensics.faces.person import Person
-from lightforensics.lab.authentic import MIN_PHOTOS, authentic_photos
+from lightforensics.evidence.scores import Measured, comparable
+from lightforensics.lab.authentic import MIN_PHOTOS, Authentic
+from lightforensics.lab.forgers import Trials, swap_faces
 from lightforensics.lab.history import step
-from lightforensics.lab.images import Images
-from lightforensics.lab.trials import Trials, calibration_from, swap_faces
+from lightforensics.lab.trials import calibration_from
 from lightforensics.lighting import registry
 from lightforensics.maths.threads import one_thread
 from lightforensics.model.model import ONE_AT_A_TIME, Model
@@ -23,31 +23,30 @@ _MIN_AUC = 0.65  # of swapped faces against the photos' own: 0.5 if all share on
 class Calibrated:
     model: Model
     trials: Trials
-    people: list[Person]  # those that `trials` counts
+    faces: list[Measured]  # those that `trials` counts
 
 
-def calibrate_on(
-    base: Model, images: Images, jobs: int | None = None, progress: Progress | None = None, *, panels: bool = True
-) -> Calibrated:
-    """`base`, which need have no calibration yet, with every method calibrated on `images` and their fingerprints."""
-    photos = authentic_photos(images, base.views, jobs, progress, panels=panels)
+def calibrate_on(base: Model, photos: Authentic, sources: Sequence[str] | None = None) -> Calibrated:
+    """`base`, which need have no calibration yet, with every method calibrated on `photos` and their fingerprints.
+
+    Faces are swapped between photos of one source, since those of two are told apart too easily.
+    """
     with one_thread():
-        trials, people = swap_faces(photos.groups)
-        fitted = _calibrations(base, trials, people)
+        trials, pasted = swap_faces(photos.groups, sources)
+        with ONE_AT_A_TIME:
+            faces = [face for people in chain(photos.groups, ([x] for x in pasted)) for face in base.measure(people)]
+        fitted = _calibrations(base, trials, faces)
     _require_varied_light(fitted)
     made = step("calibrate", photos=len(photos.groups), faces=len(trials.photos))
     if base.calibrations:  # or it was never a file
         made["based_on"] = base.sha256
     model = replace(base, calibrations=fitted, history=[*base.history, made], fingerprints=photos.fingerprints)
-    return Calibrated(model, trials, people)
+    return Calibrated(model, trials, faces)
 
 
-def _calibrations(model: Model, trials: Trials, people: list[Person]) -> dict[str, Calibration]:
+def _calibrations(model: Model, trials: Trials, faces: list[Measured]) -> dict[str, Calibration]:
     """For every method that enough of the photos have evidence for: black-and-white ones have none of colour."""
-    with ONE_AT_A_TIME:
-        photos = [model.measure([people[face] for face in group]) for group in trials.members()]
-        pasted = [face for person in people[len(trials.photos) :] for face in model.measure([person])]
-    faces, fitted = [face for photo in photos for face in photo] + pasted, {}
+    photos, fitted = [[faces[face] for face in group] for group in trials.members()], {}
     for method in registry.methods():
         metrics = {kind: model.metrics[kind] for kind in registry.kinds_of(method, model.estimators)}
         if sum(bool(comparable(photo, metrics)) for photo in photos) >= MIN_PHOTOS:

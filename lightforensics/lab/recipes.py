@@ -12,6 +12,7 @@ from lightforensics.core.errors import DataError
 from lightforensics.core.files import StrPath
 from lightforensics.core.progress import Progress
 from lightforensics.faces.head import coarse, head, mirror_order, normals_of
+from lightforensics.lab.authentic import authentic_photos
 from lightforensics.lab.calibrating import calibrate_on
 from lightforensics.lab.gathering import gather_shadings
 from lightforensics.lab.history import step
@@ -101,5 +102,5 @@ def calibrate(
 ) -> Built:
     """Calibrate every method of `model` on photos that are known to be authentic."""
     base, images = model if isinstance(model, Model) else Model.load(model), Images.of(photos)
-    calibrated = calibrate_on(base, images, jobs, progress, panels=panels).model
+    calibrated = calibrate_on(base, authentic_photos(images, base.views, jobs, progress, panels=panels)).model
     return Built(_made_from(calibrated, [model, *(source for _, source in images.named)]), images.skipped)

@@ -10,7 +10,8 @@ import numpy as np
 from lightforensics.core import shipped
 from lightforensics.evidence.metric import Metric
 from lightforensics.evidence.scores import Measured, stacked
-from lightforensics.lab.trials import Trials, calibration_from
+from lightforensics.lab.forgers import Trials
+from lightforensics.lab.trials import calibration_from
 from lightforensics.lighting.eigenfaces import Eigenfaces
 from lightforensics.lighting.estimate import Lighting
 from lightforensics.lighting.illuminant import COLOURLESS, Illuminant
@@ -29,6 +30,7 @@ class Reference:
     tints: np.ndarray  # (faces, 4, 2) as `illuminant.observe` gives them; NaN without colour
     sizes: np.ndarray  # (faces,)
     reliabilities: np.ndarray  # (faces,)
+    places: np.ndarray  # (faces, 2) in pixels
     metric_photos: np.ndarray  # (metric faces,)
     trial_photos: np.ndarray
     trial_swaps: np.ndarray
@@ -50,8 +52,8 @@ class Reference:
 
     def model_with(self, kind: str, estimator: Eigenfaces | Illuminant, step: Step) -> Model:
         """The shipped model with a new basis, calibrated for that basis's own method and no other."""
-        each = zip(self._lightings(estimator), self.sizes.tolist(), self.reliabilities.tolist(), strict=True)
-        faces = [Measured.of({kind: lighting}, size, reliability) for lighting, size, reliability in each]
+        stands = zip(self.sizes.tolist(), self.reliabilities.tolist(), (self.places @ [1, 1j]).tolist(), strict=True)
+        faces = [Measured.of({kind: x}, *stand) for x, stand in zip(self._lightings(estimator), stands, strict=True)]
         count = len(self.metric_photos)
         metric = fit_metric(faces[:count], self.metric_photos, kind)
         calibration = calibration_from(Trials(self.trial_photos, self.trial_swaps), faces[count:], {kind: metric})

@@ -17,7 +17,7 @@ class Lighting:
     features: np.ndarray | None  # (d,), alike under like light; None where the face has no such evidence
     summary: Any  # what the record shows, in JSON's types
     mirrored: np.ndarray | None = None  # the features of the face's mirror image
-    noise: float = 1.0  # the variance of the features, relative to a typical face's
+    noise: float | np.ndarray = 1.0  # the variance of the features, or of each (d,), relative to a typical face's
     expected: "Lighting | None" = None  # the light that belongs here. With it the face is scored alone, against that
 
     @classmethod

@@ -25,6 +25,7 @@ class Kind:
 # The best first. Model files and records hold these names, so a name keeps its meaning for good.
 KINDS = {
     "learned": Kind("lightforensics.lighting.learned:Learned", "learned shading", "learned"),
+    "learned_detail": Kind("lightforensics.lighting.learned:Learned", "highlights and shadow edges", "learned"),
     "learned_colour": Kind("lightforensics.lighting.learned:Learned", "learned colour", "learned"),
     "harmonics": Kind("lightforensics.lighting.harmonics:Harmonics", "light direction", "harmonics"),
     "eigenface": Kind("lightforensics.lighting.eigenfaces:Eigenfaces", "shading pattern", "eigenface"),

@@ -24,7 +24,14 @@ def _know_no_photos(_header: Header, arrays: Arrays) -> None:
     arrays["fingerprints/faces"] = np.zeros(0, np.int32)
 
 
-_FROM_FORMAT = {1: (_name_kinds_and_inputs, _know_no_photos)}  # the changes that take a file to the next format
+def _know_no_neighbours(header: Header, arrays: Arrays) -> None:
+    """Format 1 allowed for a face's size against the rest's, and for nothing else about where people stand."""
+    for kind in header["kinds"]:
+        arrays[f"metrics/{kind}/straying"] = np.array([9.0, 0, 0])
+
+
+# The changes that take a file to the next format.
+_FROM_FORMAT = {1: (_name_kinds_and_inputs, _know_no_photos, _know_no_neighbours)}
 FORMAT = max(_FROM_FORMAT) + 1
 
 

@@ -67,8 +67,8 @@ class Model:
         people = [replace(person) for person in people]  # copies, so that what estimators derive isn't kept
         found = zip(*(estimator.measure(people) for estimator in self.estimators.values()), strict=True)
         return [
-            Measured.of(dict(zip(self.estimators, lightings, strict=True)), person.skin.size, person.skin.reliability)
-            for person, lightings in zip(people, found, strict=True)
+            Measured.of(dict(zip(self.estimators, lightings, strict=True)), x.skin.size, x.skin.reliability, x.place)
+            for x, lightings in zip(people, found, strict=True)
         ]
 
     def terms(self, settings: Settings) -> Terms:

@@ -9,7 +9,8 @@ from lightforensics.evidence.calibration import CONFIDENCE, Calibration
 from lightforensics.evidence.metric import Metric
 from lightforensics.evidence.scores import Measured, comparable, stacked
 from lightforensics.evidence.verdict import judge
-from lightforensics.lab.trials import FLAWLESS, Trials, calibration_from
+from lightforensics.lab.forgers import FLAWLESS, FORGERS, Trials
+from lightforensics.lab.trials import calibration_from
 from lightforensics.lighting.estimate import Lighting
 
 SPREAD = np.array([9.0, 6, 4, 4, 3, 2, 2, 1])
@@ -36,7 +37,7 @@ def system():
     photos = [photo(rng, rng.integers(2, 6)) for _ in range(600)]
     faces, owners = [x for group in photos for x in group], np.repeat(range(600), list(map(len, photos)))
     metrics = {"kind": Metric.fit(*stack(faces)[::2], owners)}
-    swaps = np.column_stack([np.arange(1800) % 3, rng.integers(len(faces), size=(1800, 2))])
+    swaps = np.column_stack([np.arange(1800) % len(FORGERS), rng.integers(len(faces), size=(1800, 2))])
     calibration = calibration_from(Trials(owners, swaps), faces, metrics)
     return metrics, calibration, calibration.threshold(0.03)
 
@@ -171,3 +172,43 @@ def test_a_faint_bystander_does_not_decide_between_two_faces(system):
     two, faint = [*photo(rng, 1), face(np.full(len(SPREAD), 6.0))], Measured.of(photo(rng, 1)[0].lightings, 0.3, 0.1)
     judgement = judge([faint, *two], *system)
     assert judgement.flagged == sorted(judgement.paired) == [1, 2]
+
+
+def test_a_feature_that_was_not_seen_says_nothing():
+    features, mirrored, _ = stack(photo(np.random.default_rng(7), 4))
+    metric, noise, odd = Metric.direct(SPREAD[None]), np.ones(features.shape), features.copy()
+    odd[0, 1] += 15
+
+    def rise(noise):
+        return metric.against_rest(odd, mirrored, noise)[0, 0] - metric.against_rest(features, mirrored, noise)[0, 0]
+
+    assert rise(noise) > 3
+    noise[0, 1] = 1e5
+    assert abs(rise(noise)) < 0.01
+
+
+def standing(faces, metres, size=4.0):
+    return [replace(x, size=size, place=complex(100 * size * metres + 40 * size * at)) for at, x in enumerate(faces)]
+
+
+def test_a_face_is_judged_mostly_by_its_neighbours(system):
+    rng, ratios = np.random.default_rng(8), []
+    for _ in range(50):
+        here, there = photo(rng, 3), photo(rng, 3)
+        layouts = (
+            [*standing(near, 0), *standing(far, 15)] for near, far in ((here, there), ([here[0], *there], here[1:]))
+        )
+        ratios.append([judge(faces, *system).face_ratios[0] for faces in layouts])
+    among_its_like, among_the_others = np.mean(ratios, 0)
+    assert among_its_like < 0 < among_the_others
+
+
+def test_a_crowd_far_behind_does_not_hide_a_splice(system):
+    rng, kept = np.random.default_rng(9), []
+    for _ in range(60):
+        front = standing(photo(rng, 3) + photo(rng, 1), 0, size=8)
+        crowd = [face for _ in range(4) for face in standing(photo(rng, 3), 1, size=1.5)]  # under lights of their own
+        if judge(front, *system).flagged == [3]:
+            kept.append(judge(front + crowd, *system).flagged == [3])
+    assert len(kept) > 40
+    assert np.mean(kept) > 0.8

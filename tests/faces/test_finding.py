@@ -148,7 +148,7 @@ def test_a_toned_photo_has_no_colour_evidence(spliced, tone):
     assert "no colour evidence" in check(toned, method="colour").reason
     combined = check(toned)
     assert combined.flagged == [PASTED_FACE]
-    assert set(combined.contributions) == {"eigenface", "harmonics", "learned"}
+    assert set(combined.contributions) == {"eigenface", "harmonics", "learned", "learned_detail"}
 
 
 @pytest.mark.parametrize("box", [(410, 116, 546, 286), (720, 167, 864, 337)])

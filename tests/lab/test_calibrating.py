@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -9,8 +8,6 @@ from PIL import Image, ImageOps
 import lightforensics
 from lightforensics import Model
 from lightforensics.core.errors import DataError, SettingsError
-from lightforensics.lab.calibrating import calibrate_on
-from lightforensics.lab.images import Images
 from lightforensics.lighting.registry import methods
 
 from support import CONSISTENT, SPLICED, records, relit, run
@@ -102,8 +99,6 @@ def test_few_photos_saved_many_times_are_refused(heads):
 
 
 def test_photos_under_one_light_are_refused(heads, monkeypatch):
-    monkeypatch.setattr("lightforensics.lab.trials.SWAPS", 200)
+    monkeypatch.setattr("lightforensics.lab.forgers.SWAPS", 100)
     with pytest.raises(DataError, match="under other light"):
-        calibrate_on(
-            replace(Model.load(), calibrations={}), Images.of(scene(heads, n, 0) for n in range(PHOTOS)), panels=False
-        )
+        lightforensics.calibrate((scene(heads, n, 0) for n in range(PHOTOS)), panels=False)

@@ -6,9 +6,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from lightforensics import Model
-from lightforensics.faces.head import head
+from lightforensics.faces.head import FINE, Pose, head
 from lightforensics.faces.person import Person
-from lightforensics.lighting import illuminant
+from lightforensics.faces.skin import sample_skin
+from lightforensics.lighting import illuminant, inputs
 from lightforensics.lighting.harmonics import Harmonics
 from lightforensics.maths import sphere, srgb
 
@@ -54,13 +55,31 @@ def test_flat_light_has_no_main_direction():
     assert measure(Harmonics(), lit_skin(np.zeros(3), fill=0.8)).summary["main_light"] is None
 
 
-@pytest.mark.parametrize("kind", ["eigenface", "harmonics", "learned"])
+@pytest.mark.parametrize("kind", ["eigenface", "harmonics", "learned", "learned_detail"])
 def test_shading_evidence_ignores_exposure_and_skin_tone(kind):
     estimator, towards = Model.load().estimators[kind], sphere.direction(-30, 20)
     pale, dark = (
         measure(estimator, lit_skin(towards, colour=tone)) for tone in ((0.6, 0.42, 0.35), (0.09, 0.045, 0.03))
     )
     np.testing.assert_allclose(dark.features, pale.features, atol=0.02)
+
+
+def test_the_detail_of_a_face_holds_what_its_texture_is_too_coarse_for():
+    pose = Pose(np.eye(3), 16.0, np.array([200.0, 200.0]), np.zeros(len(head().landmark_modes)))
+    stripes = np.tile(np.float32(0.4 + 0.2 * np.sin(np.arange(400) * 2 * np.pi / 7))[:, None], (400, 1, 3))  # 0.44 cm
+    skin = sample_skin(stripes, pose.project(head().landmarks), pose)
+    assert skin.detail.mean() == pytest.approx(skin.texture.mean(), rel=0.02)
+    assert skin.detail.std() > 1.5 * skin.texture.std()
+
+
+def test_the_detail_network_is_shown_a_catchlight_but_no_broad_shading():
+    skin = lit_skin(sphere.direction(0, 10))
+    glint = skin.finest.copy()
+    glint[40:42, 32:34] = 1
+    sloped = skin.finest * np.exp(np.linspace(-0.5, 0.5, FINE[1], dtype=np.float32))[:, None]
+    plain, *changed = (inputs.detail_halves(Person(skin.showing(x)))[:, 0] for x in (skin.finest, glint, sloped))
+    by_glint, by_slope = (abs(x - plain).max() for x in changed)
+    assert by_glint > 10 * by_slope
 
 
 def test_learned_colour_follows_the_lamp_and_not_the_exposure():
@@ -73,7 +92,7 @@ def test_learned_colour_follows_the_lamp_and_not_the_exposure():
     assert np.linalg.norm(warm - usual) > 2
 
 
-@pytest.mark.parametrize("kind", ["eigenface", "harmonics", "colour", "learned"])
+@pytest.mark.parametrize("kind", ["eigenface", "harmonics", "colour", "learned", "learned_detail"])
 def test_mirrored_features_are_those_of_the_mirrored_light(kind):
     estimator = Model.load().estimators[kind]
 

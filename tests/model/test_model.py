@@ -71,8 +71,8 @@ def test_a_model_that_could_not_be_loaded_is_not_saved(tmp_path, spoil):
 
 def test_a_file_names_each_calibrations_kinds_and_each_networks_inputs():
     with np.load(io.BytesIO(replace(Model.load()).data)) as members:
-        assert members["calibrations/learned/kinds"].tolist() == ["learned", "learned_colour"]
-        assert members["estimators/learned_colour/inputs"].tolist() == ["halves", "tint"]
+        assert members["calibrations/learned/kinds"].tolist() == ["learned", "learned_detail", "learned_colour"]
+        assert members["estimators/learned_colour/inputs"].tolist() == ["halves", "turns", "tint"]
 
 
 def test_evidence_from_a_later_release_asks_for_an_upgrade():

@@ -8,8 +8,7 @@ from typing import Self
 import numpy as np
 
 from lightforensics.faces.frame import Frame
-from lightforensics.faces.head import head
-from training.data.labelled import LabelledPhoto, read_pixels
+from training.data.labelled import read_pixels
 from training.workspace import Workspace
 
 # A face: the number of its photo, YuNet's score, box (x, y, w, h) and five points, and 68 landmarks or NaN.
@@ -34,6 +33,10 @@ def frame_of(label: np.void) -> Frame:
     return Frame.anchored(label["five"][EYES_AND_MOUTH])
 
 
+def _sure(labels: np.ndarray) -> list[Frame]:
+    return [frame_of(label) for label in labels if label["score"] >= SURE_SCORE]
+
+
 @dataclass(frozen=True)
 class Snapshot:
     pixels: np.ndarray
@@ -42,7 +45,7 @@ class Snapshot:
     @cached_property
     def faces(self) -> list[Frame]:
         """The sure ones."""
-        return [frame_of(label) for label in self.labels if label["score"] >= SURE_SCORE]
+        return _sure(self.labels)
 
 
 @dataclass(frozen=True)
@@ -78,16 +81,14 @@ class Corpus:
         return range(len(self.paths))[number * _CHUNK : (number + 1) * _CHUNK]
 
     def __getitem__(self, number: int) -> Snapshot:
-        return Snapshot(read_pixels(self.paths[number]), self.labels[self._starts[number] : self._starts[number + 1]])
+        return Snapshot(read_pixels(self.paths[number]), self._labels_of(number))
 
-    def groups(self) -> list[LabelledPhoto]:
-        """The photos that have landmarks for two or more faces. None is vouched for as `usable`."""
-        photos = []
-        for path, labels in zip(self.paths, np.split(self.labels, self._starts[1:-1]), strict=True):
-            if len(faces := labels["landmarks"][np.isfinite(labels["landmarks"][:, 0, 0])].astype(float)) > 1:
-                poses = np.array([head().fit(points).angles for points in faces])
-                photos.append(LabelledPhoto(path, faces, np.zeros(len(faces), bool), poses))
-        return photos
+    def _labels_of(self, number: int) -> np.ndarray:
+        return self.labels[self._starts[number] : self._starts[number + 1]]
+
+    def faces(self, number: int) -> list[Frame]:
+        """The sure ones of a photo, which isn't read."""
+        return _sure(self._labels_of(number))
 
     def draw(self, count: int, rng: np.random.Generator) -> list[Snapshot]:
         return [self[number] for number in rng.choice(len(self.paths), count, p=self.weights / self.weights.sum())]

@@ -1,6 +1,5 @@
 """Sampled faces, kept on disk between recipes and read one at a time."""
 
-import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -8,41 +7,60 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from lightforensics.core import shipped
 from lightforensics.faces.detection import refine
+from lightforensics.faces.finding import face_at
 from lightforensics.faces.frame import Frame
-from lightforensics.faces.head import COLUMNS, ROWS, head
-from lightforensics.faces.skin import Skin, sample_skin
-from lightforensics.photos.photo import is_coloured
+from lightforensics.faces.head import COLUMNS, FINE, ROWS
+from lightforensics.faces.skin import Skin
+from lightforensics.maths import srgb
+from lightforensics.photos.panels import Layout, find_panels
+from lightforensics.photos.photo import Photo, is_coloured, open_picture
 from training.data.corpus import Corpus
-from training.data.labelled import LabelledPhoto, jittered, labelled_photos
 from training.workspace import Workspace
 
 _RECORD = np.dtype(
     [
-        ("grid", "f2", (ROWS, COLUMNS, 7)),
+        ("detail", "u1", (*FINE, 3)),  # encoded sRGB
+        ("visible", "u1", (ROWS, COLUMNS)),
+        ("normals", "i1", (ROWS, COLUMNS, 3)),
         ("rotation", float, (3, 3)),
         ("coloured", bool),
         ("size", "f4"),
-        ("scene", int),
+        ("reliability", "f4"),
+        ("landmarks", "f4", (68, 2)),
+        ("photo", int),
+        ("panel", int),
     ]
 )
-_MIN_UNIT = 19  # pixels: smaller faces are taught by shrinking larger ones
-_MAX_YAW = 45  # degrees, past which the labels are guesses
-_CHUNK = 200  # photos
+_MIN_UNIT = 11  # pixels between the eyes
+_MIN_RELIABILITY = 0.15
+_MAX_FACES = 16  # the largest of a photo
 
 
-def records_of(faces: Iterable[tuple[int, Skin]]) -> np.ndarray:
-    """From each face's scene and skin."""
-    rows = ((np.dstack([x.texture, x.visible, x.normals]), x.rotation, x.coloured, x.size, scene) for scene, x in faces)
-    return np.fromiter(rows, _RECORD)
+@dataclass(frozen=True)
+class Sitting:
+    """A face, and where it was found."""
+
+    skin: Skin
+    photo: int
+    panel: int = 0
+    landmarks: np.ndarray | float = np.nan
+
+
+def records_of(faces: Iterable[Sitting]) -> np.ndarray:
+    def row(face: Sitting) -> tuple[object, ...]:
+        x = face.skin
+        grids = srgb.encode(x.finest), np.rint(255 * x.visible), np.rint(127 * x.normals)
+        return *grids, x.rotation, x.coloured, x.size, x.reliability, face.landmarks, face.photo, face.panel
+
+    return np.fromiter(map(row, faces), _RECORD)
 
 
 @dataclass(frozen=True)
 class Skins:
-    """Faces, each with the number of the scene whose light it shows. A scene's faces follow each other."""
+    """Faces in scenes. A scene is a photo or one panel of it; its faces share a light, and follow each other."""
 
     file: Path
 
@@ -58,48 +76,53 @@ class Skins:
 
     def __getitem__(self, index: int) -> Skin:
         record = self.records[index]
-        grid = record["grid"].astype(np.float32)
-        texture, visible, normals = (np.ascontiguousarray(x) for x in (grid[..., :3], grid[..., 3], grid[..., 4:]))
-        return Skin(texture, visible, normals, record["rotation"], bool(record["coloured"]), float(record["size"]))
+        detail = cv2.LUT(np.asarray(record["detail"]), srgb.LINEAR)
+        return Skin(
+            cv2.resize(detail, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA),
+            np.multiply(record["visible"], 1 / 255, dtype=np.float32),
+            np.multiply(record["normals"], 1 / 127, dtype=np.float32),
+            record["rotation"],
+            bool(record["coloured"]),
+            float(record["size"]),
+            reliability=float(record["reliability"]),
+            detail=detail,
+        )
 
     def __iter__(self) -> Iterator[Skin]:
         return map(self.__getitem__, range(len(self)))
 
     def scenes(self) -> list[np.ndarray]:
-        return np.split(np.arange(len(self)), np.flatnonzero(np.diff(self.records["scene"])) + 1)
+        ends = np.diff(self.records["photo"]) | np.diff(self.records["panel"])
+        return np.split(np.arange(len(self)), np.flatnonzero(ends) + 1)
 
 
-def _worn(pixels: np.ndarray, frame: Frame, rng: np.random.Generator) -> tuple[np.ndarray, Frame]:
-    """One face shrunk and compressed in its own way, so that faces of one photo share no such trace."""
-    zoom = min(1.0, rng.uniform(20, 45) / frame.unit)
-    small = cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-    Image.fromarray(small).save(file := io.BytesIO(), "JPEG", quality=int(rng.integers(35, 90)))
-    return np.asarray(Image.open(file)), Frame(frame.centre * zoom, frame.axis * zoom)
+def sittings(path: Path, frames: list[Frame], number: int) -> list[Sitting]:
+    """The faces at `frames`, aligned, sorted into panels and sampled as `check` does it."""
+    frames = sorted((frame for frame in frames if frame.unit >= _MIN_UNIT), key=lambda x: -x.unit)[:_MAX_FACES]
+    if not frames:
+        return []
+    photo = Photo.of(open_picture(path)[0], reduction=1)
+    found, layout = [refine(photo.pixels, frame) for frame in frames], Layout.whole(photo.pixels, 1)
+    if len(found) > 1:
+        layout = find_panels(photo.pixels, np.array([x.landmarks.mean(0) for x in found]))
+    coloured, faces = [is_coloured(pixels) for pixels in layout.insides(photo.pixels)], []
+    for x, panel in zip(found, layout.homes, strict=True):
+        if panel is not None and x.confidence > 0:
+            skin = face_at(photo, x.landmarks, yaw=x.yaw, coloured=coloured[panel]).skin
+            if skin and skin.reliability >= _MIN_RELIABILITY:
+                faces.append(Sitting(skin, number, panel, x.landmarks))
+    return sorted(faces, key=lambda face: face.panel)
 
 
-def _sampled(photo: LabelledPhoto, worn: bool, rng: np.random.Generator) -> Iterator[Skin]:
-    whole = photo.read()
-    coloured = is_coloured(whole)
-    for points, usable, (yaw, _, _) in zip(photo.landmarks, photo.usable, photo.pose, strict=True):
-        pixels, frame = whole, Frame.of(points)
-        inside = (points >= 0).all() and (points < pixels.shape[1::-1]).all()
-        if usable or (inside and frame.unit >= _MIN_UNIT and abs(yaw) <= _MAX_YAW):
-            if worn:
-                pixels, frame = _worn(pixels, frame, rng)
-            landmarks = refine(pixels, jittered(frame, 0.05, rng)).landmarks
-            yield sample_skin(pixels, landmarks, head().fit(landmarks), coloured=coloured)
+def _chunk(corpus: Corpus, chunk: int) -> np.ndarray:
+    return records_of(x for at in corpus.chunk(chunk) for x in sittings(corpus.paths[at], corpus.faces(at), at))
 
 
-def _chunk(photos: list[LabelledPhoto], worn: bool, chunk: int) -> np.ndarray:
-    rng, numbers = np.random.default_rng([chunk, worn]), range(len(photos))[chunk * _CHUNK : (chunk + 1) * _CHUNK]
-    return records_of((number, skin) for number in numbers for skin in _sampled(photos[number], worn, rng))
-
-
-def photographed(work: Workspace, source: str, *, worn: bool = False) -> Skins:
-    """The faces of `groups/<source>`, or of the groups in the "corpus", aligned as `check` aligns them."""
-    if source == "corpus":
-        photos, origin = (corpus := Corpus.of(work)).groups(), corpus.file
-    else:
-        photos = labelled_photos(origin := work.data / "groups" / source)
-    place = work.place(source, photographed, origin, worn, shipped.VERIFIER, shipped.LANDMARKS, shipped.HEAD)
-    return Skins(work.rows(place, partial(_chunk, photos, worn), -(-len(photos) // _CHUNK)))
+def photographed(work: Workspace) -> Skins:
+    """The faces of the corpus. `photo` is the position in its `paths`."""
+    corpus, finders = (
+        Corpus.of(work),
+        (shipped.VERIFIER, shipped.LANDMARKS, shipped.HEAD, shipped.COVER, shipped.PANELS),
+    )
+    place = work.place("corpus", photographed, corpus.file, *finders)
+    return Skins(work.rows(place, partial(_chunk, corpus), corpus.chunks))

@@ -3,6 +3,7 @@
 import io
 import warnings
 
+import onnx
 import torch
 from torch import nn
 
@@ -57,3 +58,14 @@ def exported(
             dynamo=False,
         )
     return buffer.getvalue()
+
+
+def halved(graph: bytes) -> bytes:
+    """An ONNX file with its larger weights stored in 16 bits. It still computes in 32."""
+    model = onnx.load_from_string(graph)
+    for weights in model.graph.initializer:
+        if weights.data_type == onnx.TensorProto.FLOAT and len(weights.dims) > 1:
+            name, values = weights.name, onnx.numpy_helper.to_array(weights)
+            weights.CopyFrom(onnx.numpy_helper.from_array(values.astype("float16"), f"{name}.half"))
+            model.graph.node.insert(0, onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT))
+    return model.SerializeToString()

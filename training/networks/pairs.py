@@ -1,37 +1,52 @@
 """Batches of scenes for the lighting networks, and what it costs to mistake which of their faces share a light."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 import torch
 from torch.nn import functional
 
+from lightforensics.faces.head import fine
 from lightforensics.faces.person import Person
 from lightforensics.faces.skin import Skin
+from lightforensics.lab import retouching
 from lightforensics.lighting.eigenfaces import log_shading
-from lightforensics.lighting.learned import INPUTS
-from training.data.augmenting import relit, rephotographed
+from lightforensics.lighting.inputs import INPUTS
+from lightforensics.maths import srgb
+from training.data.augmenting import Camera, Lamp, other_person, worn
 from training.data.skins import Skins
+from training.data.sources import Source
 from training.networks.descent import Arrays, Tensors
 from training.rendering.transfer import Shape
 
-_POOL = 4000  # photos among which lookalikes are sought for one batch
 MAX_FACES = 4  # from one photo in one batch
-_NEAR_MISSES = 5  # for each face, of the batch's others
+_NEAR_MISSES = 4  # for each face, of the batch's others
 
 
 @dataclass(frozen=True)
 class Diet:
     """What a network learns from."""
 
-    photos: int  # real ones in a batch
-    twins: int  # pairs of rendered scenes in a batch
-    relit: float  # the share of real photos that get one more lamp
-    retoned: float  # the share of faces that get another skin tone
-    lookalikes: float  # the share of batches that hold photos with like shading
-    grey: float  # the share of scenes that lose their colour
-    wrong: tuple[float, float, float]  # the weights of careless, near-miss and mirrored pairs
+    photos: int = 28  # real ones in a batch
+    twins: int = 3  # pairs of rendered scenes in a batch
+    forged: int = 10  # faces in a batch that are blended into another scene, or given its tones
+    relit: float = 0.25  # the share of real photos that get one more lamp
+    retoned: float = 0.35  # the share of faces that get another skin tone
+    lookalikes: float = 0.4  # the share of real photos that are drawn from among those with like shading
+    grey: float = 0.03  # the share of scenes that lose their colour
+    min_size: float = 0  # pixels a cm, which two faces of a real photo must have
+    wrong: tuple[float, ...] = (0.3, 0.35, 0.15, 0.2)  # the weights of careless, near-miss, forged and mirrored pairs
+
+
+@dataclass(frozen=True)
+class _Face:
+    skin: Skin
+    picture: np.ndarray  # encoded, on the fine grid
+    scene: int
+    family: int  # twins share one; rendered ones are negative
+    replaces: int = -1  # for a forged face, the position of its host
 
 
 @dataclass(frozen=True)
@@ -40,78 +55,104 @@ class Scenes:
 
     diet: Diet
     inputs: tuple[str, ...]  # that the network takes
-    real: tuple[Skins, Skins]  # the same faces as they are, and worn
+    real: Skins
+    sources: list[Source]
     made: Skins
     mean_shape: Shape
-
-    @cached_property
-    def _photos(self) -> list[np.ndarray]:
-        return [faces for faces in self.real[0].scenes() if self.diet.grey or self.real[0][faces[0]].coloured]
 
     @cached_property
     def _renders(self) -> list[np.ndarray]:
         return self.made.scenes()
 
-    @cached_property
-    def _looks(self) -> np.ndarray:
-        """The mean log shading of each photo."""
-        return np.array(
-            [np.mean([log_shading(self.real[0][x]) for x in faces], 0) for faces in self._photos], np.float32
-        )
+    def _photographed(self, skins: list[Skin], rng: np.random.Generator, *, relit: bool = False) -> list[np.ndarray]:
+        lights, camera = [skin.finest for skin in skins], Camera.random(rng.random() < self.diet.grey, rng)
+        if relit:
+            lamp = Lamp.random(rng)
+            lights = [skin.finest * fine(lamp.gains(self.mean_shape, skin.rotation)) for skin in skins]
+        return [camera.picture(other_person(light, self.diet.retoned, rng), rng) for light in lights]
 
-    def _chosen(self, rng: np.random.Generator) -> np.ndarray:
-        """Any photos; or two halves, each from a neighbourhood of like shading that random cuts narrow down."""
-        if rng.random() >= self.diet.lookalikes:
-            return rng.choice(len(self._photos), self.diet.photos, replace=False)
-        halves = []
-        for group in np.array_split(rng.permutation(len(self._photos))[:_POOL], 2):
-            while len(group) > 2 * self.diet.photos:
-                line = np.subtract(*self._looks[rng.choice(group, 2, replace=False)])
-                group = np.array_split(group[np.argsort(self._looks[group] @ line)], 2)[rng.integers(2)]
-            halves.append(rng.choice(group, self.diet.photos // 2, replace=False))
-        return np.concatenate(halves)
+    def _real_scene(self, members: np.ndarray, number: int, rng: np.random.Generator) -> list[_Face]:
+        """Some faces are blended into another of the same photo, so that a seam says nothing."""
+        rows = self.real.records
+        worth = (rows["reliability"][members] * np.minimum(rows["size"][members], 5)).astype(float) ** 2
+        count = min(len(members), MAX_FACES + (spare := len(members) > 2 and rng.random() < self.diet.forged / 40))
+        skins = [self.real[at] for at in rng.choice(members, count, replace=False, p=worth / worth.sum())]
+        pictures = self._photographed(skins, rng, relit=rng.random() < self.diet.relit)
+        if spare:
+            donor = max(range(1, count), key=lambda at: _likeness(skins[at], skins[0]))
+            del skins[donor]
+            pictures[0] = _forged(pictures.pop(donor), pictures[0], rng)
+        return [_Face(skin, picture, number, number) for skin, picture in zip(skins, pictures, strict=True)]
 
     def __call__(self, rng: np.random.Generator) -> Arrays:
-        diet, groups = self.diet, []  # each group with its family: twins share one, and rendered ones are negative
-        for family, index in enumerate(self._chosen(rng)):
-            skins = [self.real[rng.integers(2)][face] for face in rng.permutation(self._photos[index])[:MAX_FACES]]
-            skins = relit(skins, self.mean_shape, rng) if rng.random() < diet.relit else skins
-            groups.append((rephotographed(skins, diet.retoned, diet.grey, rng), family))
-        for twin in rng.integers(len(self._renders) // 2, size=diet.twins):
-            skins = [self.made[face] for face in np.concatenate(self._renders[2 * twin : 2 * twin + 2])]
-            skins = rephotographed(skins, diet.retoned, diet.grey, rng)
-            groups += [(skins[: len(skins) // 2], -1 - twin), (skins[len(skins) // 2 :], -1 - twin)]
-        skins, sizes = [skin for group, _ in groups for skin in group], [len(group) for group, _ in groups]
-        scenes, families = np.repeat(np.arange(len(groups)), sizes), np.repeat([family for _, family in groups], sizes)
-        return inputs_of(skins, self.inputs) | _pairs(skins, scenes, families)
+        diet, faces, photos = self.diet, [], list[np.ndarray]()
+        for at in rng.choice(len(self.sources), 2, p=[source.share for source in self.sources]):
+            drawn = self.sources[at].draw(diet.photos // 2, rng.random() < diet.lookalikes, rng)
+            photos += [members for members in drawn if not any(members is other for other in photos)]
+        for number, members in enumerate(photos):
+            faces += self._real_scene(members, number, rng)
+        faces += _forgeries(faces, diet.forged, rng)
+        for twin in rng.choice(len(self._renders) // 2, diet.twins, replace=False):
+            skins = [self.made[at] for at in np.concatenate(self._renders[2 * twin : 2 * twin + 2])]
+            for at, (skin, picture) in enumerate(zip(skins, self._photographed(skins, rng), strict=True)):
+                faces.append(_Face(skin, picture, -1 - 2 * twin - 2 * at // len(skins), -1 - twin))
+        skins = [face.skin.showing(cv2.LUT(worn(face.picture, rng), srgb.LINEAR)) for face in faces]
+        return inputs_of(skins, self.inputs) | _pairs(faces, skins)
 
 
-def inputs_of(skins: list[Skin], names: tuple[str, ...]) -> Arrays:
-    return {name: np.concatenate([INPUTS[name](Person(skin)) for skin in skins]) for name in names}
+def _likeness(one: Skin, other: Skin) -> float:
+    """In pose."""
+    return float((one.rotation * other.rotation).sum())
 
 
-def _pairs(skins: list[Skin], scene: np.ndarray, family: np.ndarray) -> Arrays:
-    """Which pairs (faces, faces) share a light, which don't, and which of those are near misses."""
-    together, twins, real = scene[:, None] == scene, family[:, None] == family, family >= 0
-    apart = ~twins & (real[:, None] == real)
+def _forged(donor: np.ndarray, host: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    if (kind := rng.random()) < 0.4:
+        donor = retouching.tones_matched(donor, host)
+    return donor if kind < 0.25 else retouching.blended(donor, host, rng.choice(retouching.INSETS, p=[0.6, 0.25, 0.15]))
+
+
+def _forgeries(faces: list[_Face], count: int, rng: np.random.Generator) -> list[_Face]:
+    made = []
+    for at in rng.choice(len(faces), count, replace=False):
+        host = faces[at]
+        others = [face for face in faces if face.scene != host.scene]
+        donor = sorted(others, key=lambda face: -_likeness(face.skin, host.skin))[rng.integers(8)]
+        made.append(replace(host, picture=_forged(donor.picture, host.picture, rng), replaces=at))
+    return made
+
+
+def inputs_of(skins: list[Skin], inputs: tuple[str, ...]) -> Arrays:
+    people = [Person(skin) for skin in skins]
+    return {name: np.concatenate([INPUTS[name](person) for person in people]) for name in inputs}
+
+
+def _pairs(faces: list[_Face], skins: list[Skin]) -> Arrays:
+    """How much each pair (faces, faces) counts as sharing a light, and as each kind of splice."""
+    scene, family, replaces = np.array([(face.scene, face.family, face.replaces) for face in faces]).T
+    together, twins, real, whole = scene[:, None] == scene, family[:, None] == family, family >= 0, replaces < 0
+    plain = whole[:, None] & whole
+    apart = plain & ~twins & (real[:, None] == real)
     # The donors that a careful forger would pick: those whose shading looks most alike.
     shading = np.array([log_shading(skin) for skin in skins])
     squared = (shading**2).sum(1)
     unlike = np.where(apart, squared[:, None] + squared - 2 * shading @ shading.T, np.inf)
     lookalikes = apart & real & (unlike <= np.sort(unlike, 1)[:, [_NEAR_MISSES - 1]])
+    forged = together & ~whole[:, None] & whole & (replaces[:, None] != np.arange(len(faces)))
+    same = plain & together & ~np.eye(len(faces), dtype=bool)
     return {
-        "same": together & ~np.eye(len(real), dtype=bool),
+        "same": (same / np.sqrt(same.sum(1, keepdims=True).clip(1))).astype(np.float32),
         "apart": apart,
         "alike": lookalikes | (twins & ~together),
+        "forged": forged | forged.T,
     }
 
 
 def loss(scores: tuple[torch.Tensor, ...], batch: Tensors, diet: Diet) -> torch.Tensor:
-    """From the `scores` of every pair as it is, and with its first face mirrored."""
+    """From the `scores` (faces, faces, parts) of every pair as it is, and with its first face mirrored."""
     plain, mirror = scores
 
     def cost(score: torch.Tensor, pairs: str) -> torch.Tensor:
-        return functional.softplus(score[batch[pairs]]).mean()
+        return (functional.softplus(score).mean(2) * batch[pairs]).sum() / batch[pairs].sum().clamp(1)
 
-    wrong = cost(plain, "apart"), cost(plain, "alike"), cost(mirror, "same")
+    wrong = cost(plain, "apart"), cost(plain, "alike"), cost(plain, "forged"), cost(mirror, "same")
     return cost(-plain, "same") + sum(weight * part for weight, part in zip(diet.wrong, wrong, strict=True))

@@ -1,6 +1,6 @@
 """Train the network that finds what hides a face, on real faces with coverings drawn on them: cover.onnx."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -12,10 +12,10 @@ from torch.nn import functional
 
 from lightforensics.core.files import write_file
 from lightforensics.faces.cover import CHANNELS, network_input
-from lightforensics.faces.head import COLUMNS, ROWS, coarse, head, normals_of
-from lightforensics.faces.skin import Skin, sample_skin
+from lightforensics.faces.head import COLUMNS, ROWS, coarse, head
+from lightforensics.faces.skin import sample_skin
 from training.data import coverings, portraits
-from training.data.augmenting import relit
+from training.data.augmenting import Lamp
 from training.networks.descent import Arrays, Schedule, Tensors, coarsely, descend
 from training.networks.layers import Level, Residual, block, exported, planes_of
 from training.rendering.lights import tint
@@ -76,13 +76,9 @@ class Examples:
     def _stores(self) -> tuple[np.ndarray, np.ndarray]:
         return np.memmap(self.faces, _FACE, "r"), np.memmap(self.others, portraits.PORTRAIT, "r")[::12]
 
-    @cached_property
-    def _blank(self) -> Skin:
-        return Skin.seen(np.zeros(0), normals_of(head().surface), np.eye(3), head().face)
-
     def _lit(self, texture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         for _ in range(rng.choice(4, p=[0.55, 0.25, 0.1, 0.1])):
-            texture = relit([replace(self._blank, texture=texture)], self.shape, rng)[0].texture
+            texture = texture * Lamp.random(rng).gains(self.shape, np.eye(3))
         return coverings.shadowed(texture, rng) if rng.random() < 0.25 else texture
 
     def _example(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

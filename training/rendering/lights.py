@@ -12,6 +12,8 @@ from lightforensics.maths import sphere
 
 HARDEST = 0.06  # radians: the head's lamps are further apart than this
 _ZOOM = 4  # an environment is averaged down by this
+# cm from the lens, the log of its usual strength against the room's light, and how far its colour varies.
+_FLASHES = {"phone": (1.2, 0.4, 0.14), "pocket camera": (4.5, 1.5, 0.06), "hot shoe": (18.0, 1.2, 0.06)}
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,9 @@ class Light:
         """As it falls on one person: people stand in different places, some nearer the keys, some in shade."""
         turn = _turn(rng.uniform(2, 7), rng)
         reach = np.exp(rng.normal(0, 0.25, (len(self.keys), 1)))
-        if not self.flash and rng.random() < 0.06:
+        if self.flash:
+            reach = np.exp(rng.normal(0, 0.15, (1, 1))) ** -2  # by the square of the distance
+        elif rng.random() < 0.06:
             reach *= rng.uniform(0.1, 0.6)
         keys = self.keys if self.flash else self.keys @ turn
         return replace(self, directions=self.directions @ turn, keys=keys, key_colours=self.key_colours * reach)
@@ -71,12 +75,14 @@ def _surroundings(environments: np.ndarray, rng: np.random.Generator) -> tuple[n
 
 
 def _flash(environments: np.ndarray, rng: np.random.Generator) -> Light:
-    """Above the lens, or beside it in a portrait picture, in a room whose own light is mostly warmer."""
+    """Above the lens, or beside it in an upright picture, in a room whose own light is mostly warmer."""
     directions, colours = _surroundings(environments, rng)
-    offset = rng.uniform(1, 9)
-    key = sphere.direction(0, offset) if rng.random() < 0.7 else sphere.direction(offset * rng.choice([-1, 1]), 0)
+    gap, strength, cast = _FLASHES[rng.choice(list(_FLASHES))]
+    offset = np.degrees(gap * np.exp(rng.normal(0, 0.25)) / rng.uniform(90, 400))
+    held = rng.choice([0, 90, -90], p=[0.7, 0.15, 0.15]) + rng.normal(0, 20)  # degrees round the lens from above it
+    key = sphere.direction(offset * np.sin(np.radians(held)), offset * np.cos(np.radians(held)))
     warmth = np.exp(rng.uniform(0, 0.5) * np.array([1, 0, -1.5])) * tint(rng, 0.15)
-    power = np.exp(rng.normal(1.2, 1)) * tint(rng, 0.06)
+    power = np.exp(rng.normal(strength, 1)) * tint(rng, cast)
     return Light(directions, colours * warmth, key[None], power[None], HARDEST, flash=True)
 
 
