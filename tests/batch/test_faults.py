@@ -14,7 +14,9 @@ import pytest
 
 from support import COMMAND, SPLICED, copies, run, wait_for
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="injects faults with POSIX signals")
+if sys.platform == "win32":  # a mark would come too late: the parameters name signals that it lacks
+    pytest.skip("injects faults with POSIX signals", allow_module_level=True)
+
 PHOTOS = 30
 
 
