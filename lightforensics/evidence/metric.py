@@ -61,9 +61,8 @@ class Metric:
         return points.reshape(-1, *self.spread.shape)
 
     def _by_axis(self, noise: np.ndarray) -> np.ndarray:
-        return np.broadcast_to(noise.reshape(len(noise), -1), (len(noise), self.spread.size)).reshape(
-            -1, *self.spread.shape
-        )
+        each = np.broadcast_to(noise.reshape(len(noise), -1), (len(noise), self.spread.size))
+        return each.reshape(-1, *self.spread.shape)
 
     def against_rest(
         self,

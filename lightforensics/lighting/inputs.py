@@ -69,4 +69,4 @@ def tint(person: Person) -> np.ndarray:
 
 
 # Stored networks name these, so each computes the same for good. Another way of looking gets another name.
-INPUTS = {work.__name__: work for work in (halves, fine_halves, detail_halves, turns, tint)}
+INPUTS = {"halves": halves, "fine_halves": fine_halves, "detail_halves": detail_halves, "turns": turns, "tint": tint}

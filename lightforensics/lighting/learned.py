@@ -16,9 +16,8 @@ from lightforensics.maths.network import Network
 
 @dataclass(frozen=True)
 class Learned(Estimator):
-    graph: (
-        np.ndarray
-    )  # the bytes of an ONNX file. Its output is the log of the noise, for all or for each, then the features
+    # The bytes of an ONNX file. Its output is the log of the noise, for all features or for each, then them.
+    graph: np.ndarray
     mirror: np.ndarray  # for each feature, -1 if it changes sign in a mirror and 1 if not
     inputs: tuple[str, ...]  # of INPUTS
 

@@ -120,9 +120,7 @@ def _chunk(corpus: Corpus, chunk: int) -> np.ndarray:
 
 def photographed(work: Workspace) -> Skins:
     """The faces of the corpus. `photo` is the position in its `paths`."""
-    corpus, finders = (
-        Corpus.of(work),
-        (shipped.VERIFIER, shipped.LANDMARKS, shipped.HEAD, shipped.COVER, shipped.PANELS),
-    )
+    corpus = Corpus.of(work)
+    finders = shipped.VERIFIER, shipped.LANDMARKS, shipped.HEAD, shipped.COVER, shipped.PANELS
     place = work.place("corpus", photographed, corpus.file, *finders)
     return Skins(work.rows(place, partial(_chunk, corpus), corpus.chunks))
